@@ -11,10 +11,10 @@ from pathlib import Path
 
 import psutil
 
-from lecturelib.course.bank import Problem, Role, read_bank, select
+from lecturelib.classroom.bank.problems import Problem, Role, read_bank, select
+from lecturelib.classroom.cells import grade_id, is_answer, problem_of
 from lecturelib.course.execution import read_notebook
 from lecturelib.course.files import notebook_text, write_file
-from lecturelib.course.grading.cells import grade_id, is_answer, problem_of
 
 BANK = Path(__file__).resolve().parent.parent / "exercises"
 LECTURELIB = (sys.executable, "-m", "lecturelib")

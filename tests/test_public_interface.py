@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from lecturelib.course.arguments import parse
+from lecturelib.cli.arguments import parse
 
 PARTS = [
     "bounds",

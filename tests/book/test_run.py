@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from lecturelib.course.arguments import parse
+from lecturelib.cli.arguments import parse
 
 
 class Machine:

@@ -13,7 +13,7 @@ from lecturelib.course.refresh import stripped
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = sorted([*ROOT.glob("chapters/*.ipynb"), *ROOT.glob("exercises/*.ipynb")])
-OUR_IMPORTS = {"bounds", "course", "display"}
+OUR_IMPORTS = {"bounds", "classroom", "course", "display"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -42,7 +42,7 @@ def test_imports_run_one_way():
     modules = [path for path in (ROOT / "lecturelib").rglob("*.py") if path.stem != "__main__"]
     for path in modules:
         part = path.relative_to(ROOT).parts[1]
-        if part in ("course", "display"):
+        if part in ("cli", "classroom", "course", "display"):
             continue
         for top, *rest in imported_names(path):
             if top != "lecturelib":

@@ -3,7 +3,7 @@ from contextlib import redirect_stdout
 
 import pytest
 
-from lecturelib.course.cli import main
+from lecturelib.cli.main import main
 
 
 def test_new_writes_the_sources(root, tmp_path):

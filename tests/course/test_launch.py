@@ -6,8 +6,8 @@ import pytest
 from jupyter_client.connect import LocalPortCache
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
 
+from lecturelib.classroom.judging.kernel import Kernel, Limits
 from lecturelib.course.errors import BookError
-from lecturelib.course.grading.kernel import Kernel, Limits
 from lecturelib.course.refresh import refresh
 
 pytestmark = pytest.mark.slow

@@ -4,11 +4,11 @@ from dataclasses import replace
 import nbformat
 import pytest
 
-from lecturelib.course import bank
-from lecturelib.course.cli import main
+from lecturelib.classroom.bank import problems as bank
+from lecturelib.classroom.bank.check import faults
+from lecturelib.classroom.judging.kernel import Limits
+from lecturelib.cli.main import main
 from lecturelib.course.errors import BookError
-from lecturelib.course.grading.check import faults
-from lecturelib.course.grading.kernel import Limits
 
 
 def test_the_listing(tiny_bank, capsys):

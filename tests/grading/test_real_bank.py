@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from lecturelib.course.bank import Role, read_bank, without_solution
-from lecturelib.course.grading.cells import source_notebook
-from lecturelib.course.grading.check import faults
-from lecturelib.course.grading.kernel import Limits
-from lecturelib.course.problem_pages import problem_pages
+from lecturelib.classroom.bank.check import faults
+from lecturelib.classroom.bank.pages import problem_pages
+from lecturelib.classroom.bank.problems import Role, read_bank, without_solution
+from lecturelib.classroom.cells import source_notebook
+from lecturelib.classroom.judging.kernel import Limits
 
 ROOT = Path(__file__).resolve().parents[2]
 BANK = read_bank(ROOT / "exercises")

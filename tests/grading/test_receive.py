@@ -2,10 +2,10 @@
 
 import pytest
 
+from lecturelib.classroom.assignment import Assignment
+from lecturelib.classroom.intake.receive import receive
+from lecturelib.classroom.intake.restore import other_assignment, read_submission
 from lecturelib.course.errors import BookError
-from lecturelib.course.grading.layout import Assignment
-from lecturelib.course.grading.receive import receive
-from lecturelib.course.grading.restore import other_assignment, read_submission
 
 pytestmark = pytest.mark.slow
 

@@ -1,8 +1,8 @@
 import pytest
 
+from lecturelib.classroom.assignment import Record
+from lecturelib.classroom.intake.roster import match_roster, read_roster
 from lecturelib.course.errors import BookError
-from lecturelib.course.grading.layout import Record
-from lecturelib.course.grading.roster import match_roster, read_roster
 
 
 @pytest.fixture

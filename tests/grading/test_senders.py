@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
+from lecturelib.classroom.intake import inbox
+from lecturelib.classroom.intake.senders import Sender, by_sender, copy_number
 from lecturelib.course.errors import BookError
-from lecturelib.course.grading import inbox
-from lecturelib.course.grading.senders import Sender, by_sender, copy_number
 
 
 def senders(*names):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from lecturelib.course.cli import main
-from lecturelib.course.grading.layout import Assignment
+from lecturelib.classroom.assignment import Assignment
+from lecturelib.cli.main import main
 
 
 @pytest.fixture

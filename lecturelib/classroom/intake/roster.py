@@ -8,8 +8,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import BookError
-from .layout import Record
+from ...course.errors import BookError
+from ..assignment import Record
 from .senders import name_words
 
 # Headings, without case, spaces or punctuation. In each group the earlier is preferred.

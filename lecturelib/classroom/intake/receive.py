@@ -8,10 +8,10 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from ..._progress import say
-from ..errors import BookError
-from .cells import grade_id, is_answer
+from ...course.errors import BookError
+from ..assignment import Assignment, Record
+from ..cells import grade_id, is_answer
 from .inbox import File, Unusable, notebooks_within, open_inbox
-from .layout import Assignment, Record
 from .restore import read_submission
 from .senders import Sender, by_sender, copy_number
 

@@ -9,7 +9,7 @@ import re
 from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
 
-from .cells import is_graded
+from ..cells import is_graded
 from .kernel import TIMED_OUT, Kernel, Limits, apart, error_name
 
 DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)

@@ -6,15 +6,15 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import BookError
-from ..execution import read_notebook
-from ..files import write_file
-from .cells import is_graded, problem_of
-from .layout import Assignment, Record
-from .marks import Marks, fetch_marks
+from ...course.errors import BookError
+from ...course.execution import read_notebook
+from ...course.files import write_file
+from ..assignment import Assignment, Record
+from ..cells import is_graded, problem_of
+from ..intake.roster import Enrolled, match_roster
+from ..intake.senders import name_words
+from ..marks.gradebook import Marks, fetch_marks
 from .pages import feedback_page, refusal_page
-from .roster import Enrolled, match_roster
-from .senders import name_words
 
 Row = dict[str, str | float]
 PERSON_COLUMNS = ("student", "name", "lms_id", "late")
@@ -55,12 +55,19 @@ def _as_enrolled(record: Record, person: Enrolled) -> Record:
 def _write_feedback(assignment: Assignment, record: Record) -> Marks | None:
     path = assignment.page("feedback", record.student)
     if record.refusal:
-        write_file(path, refusal_page(assignment.name, record))
+        write_file(
+            path, refusal_page(assignment.name, record.name or record.student, record.refusal)
+        )
         return None
     with assignment.gradebook() as gradebook:
         marks = fetch_marks(gradebook, assignment.name, record.student)
     notebook = read_notebook(assignment.notebook("autograded", record.student))
-    write_file(path, feedback_page(assignment.name, record, notebook, marks))
+    write_file(
+        path,
+        feedback_page(
+            assignment.name, record.name or record.student, record.run_notes, notebook, marks
+        ),
+    )
     return marks
 
 

@@ -1,26 +1,21 @@
 """What the commands ``assign``, ``grade``, ``mark`` and ``problems --check`` do."""
 
-import os
-import subprocess
-import sys
 from argparse import Namespace
 from multiprocessing.pool import ThreadPool
-from pathlib import Path
 
-from ..._progress import say
-from ..bank import Problem, find_bank, points_text, read_bank, select
-from ..errors import BookError
-from ..execution import KERNELS
-from ..files import write_file
-from ..sources import mathjax_folder
-from .assign import assign
-from .check import faults
+from .._progress import say
+from ..course.errors import BookError
+from ..course.execution import KERNELS
+from .assignment import Assignment
+from .bank.check import faults
+from .bank.problems import Problem, find_bank, points_text, read_bank, select
+from .bank.release import assign
+from .formgrader.server import serve
 from .grade import grade
-from .kernel import Limits
-from .layout import Assignment
-from .receive import receive
-from .report import report
-from .roster import read_roster
+from .intake.receive import receive
+from .intake.roster import read_roster
+from .judging.kernel import Limits
+from .reports.grades import report
 
 
 def run_assign(options: Namespace) -> None:
@@ -66,34 +61,7 @@ def run_grade(options: Namespace) -> None:
 def run_mark(options: Namespace) -> None:
     if not (options.course / "gradebook.db").is_file():
         raise BookError(f"{options.course} has no gradebook. Run 'assign' and 'grade' first.")
-    if any(character in str(options.course.resolve()) for character in "[*?"):
-        raise BookError(
-            f"formgrader cannot search a path with '[', '*' or '?': {options.course.resolve()}. "
-            "Move the course folder, and name its new place with --course."
-        )
-    _quiet_formgrader(options.course)
-    say("Starting formgrader. When you have finished, press Ctrl-C twice.")
-    settings = ["--ServerApp.default_url=/formgrader/gradebook"]
-    settings += [f"--ServerApp.extra_static_paths={mathjax_folder()}"]
-    settings += ["--ServerApp.open_browser=True"] * ("--no-browser" not in options.jupyter)
-    command = [sys.executable, "-P", "-m", "jupyter_server", *settings, *options.jupyter]
-    templates = filter(None, [str(Path(__file__).parent / "jupyter"), os.getenv("JUPYTER_PATH")])
-    environment = {**os.environ, "JUPYTER_PATH": os.pathsep.join(templates)}
-    server = subprocess.Popen(command, cwd=options.course, env=environment)
-    while server.returncode is None:
-        try:
-            server.wait()
-        except KeyboardInterrupt:
-            continue  # The server got Ctrl-C too, and asks before it stops.
-    if server.returncode:
-        raise BookError("formgrader stopped with an error; the cause is above.")
-
-
-def _quiet_formgrader(course: Path) -> None:
-    """nbgrader logs alarms if it has no settings, or no exchange folder, though neither is used."""
-    if not (course / "nbgrader_config.py").exists():
-        (course / "exchange").mkdir(exist_ok=True)
-        write_file(course / "nbgrader_config.py", 'c.Exchange.root = "exchange"\n')
+    serve(options.course, options.jupyter)
 
 
 def run_check(problems: list[Problem], options: Namespace) -> None:

@@ -3,9 +3,9 @@
 import re
 from pathlib import Path
 
-from .bank import Problem, Role, read_problems, without_solution
-from .execution import read_notebook
-from .files import write_file
+from ...course.execution import read_notebook
+from ...course.files import write_file
+from .problems import Problem, Role, read_problems, without_solution
 
 NOTICE = "% Derived from the problem bank by `python3 run.py refresh`. Do not edit."
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from ..bank import Problem, Role, points_text
-from ..refresh import KERNEL
-from .layout import FORMAT
+from ..course.refresh import KERNEL
+from .assignment import FORMAT
+from .bank.problems import Problem, Role, points_text
 
 TITLE_ID = "title"
 INSTRUCTIONS = """\

@@ -9,12 +9,11 @@ from html import escape
 
 from nbformat import NotebookNode
 
-from .cells import TITLE_ID, grade_id, is_answer, is_graded, problem_of
-from .layout import Record
-from .marks import Mark, Marks
+from ..cells import TITLE_ID, grade_id, is_answer, is_graded, problem_of
+from ..intake.restore import OWN_CELL
+from ..judging.mishaps import mishap
+from ..marks.gradebook import Mark, Marks
 from .markup import render
-from .mishaps import mishap
-from .restore import OWN_CELL
 
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 STYLE = """
@@ -36,7 +35,9 @@ mtd[columnalign=right] { text-align: -webkit-right; text-align: right; }
 """
 
 
-def feedback_page(name: str, record: Record, notebook: NotebookNode, marks: Marks) -> str:
+def feedback_page(
+    name: str, student: str, remarks: list[str], notebook: NotebookNode, marks: Marks
+) -> str:
     def summary(problem: str | None) -> str:
         own = [mark for key, mark in marks.cells.items() if problem in (None, problem_of(key))]
         pending = sum(mark.out_of for mark in own if mark.is_awaited)
@@ -46,17 +47,15 @@ def feedback_page(name: str, record: Record, notebook: NotebookNode, marks: Mark
     body = [f"<p><strong>Total: {summary(None)}.</strong></p><table>"]
     for problem in notebook.metadata.lecturelib.problems:
         body.append(f"<tr><td>{escape(problem)}</td><td>{summary(problem)}</td></tr>")
-    body += ["</table><ul>", *(f"<li>{escape(note)}</li>" for note in record.run_notes), "</ul>"]
+    body += ["</table><ul>", *(f"<li>{escape(note)}</li>" for note in remarks), "</ul>"]
     for cell in notebook.cells:
         body += _feedback(cell, marks)
-    return _page(_title(name, record), body)
+    return _page(_title(name, student), body)
 
 
-def refusal_page(name: str, record: Record) -> str:
-    text = (
-        f"Your submission could not be graded ({record.refusal}). Ask your instructor what to do."
-    )
-    return _page(_title(name, record), [f"<p>{escape(text)}</p>"])
+def refusal_page(name: str, student: str, reason: str) -> str:
+    text = f"Your submission could not be graded ({reason}). Ask your instructor what to do."
+    return _page(_title(name, student), [f"<p>{escape(text)}</p>"])
 
 
 def key_page(name: str, key: NotebookNode) -> str:
@@ -76,7 +75,7 @@ def _feedback(cell: NotebookNode, marks: Marks) -> Iterator[str]:
         if identifier in marks.cells:
             yield _mark("Written answer", marks.cells[identifier])
         if identifier in marks.comments:
-            comment = render(marks.comments[identifier])
+            comment = render(marks.comments[identifier].text)
             yield f'<div class="comment"><strong>The marker says:</strong>{comment}</div>'
 
 
@@ -94,8 +93,8 @@ def _shown(cell: NotebookNode) -> str:
     return f'<div class="{"written" * is_written}">{render(cell.source)}</div>'
 
 
-def _title(name: str, record: Record) -> str:
-    return f"{name}: feedback for {record.name or record.student}"
+def _title(name: str, student: str) -> str:
+    return f"{name}: feedback for {student}"
 
 
 def _page(title: str, body: list[str]) -> str:

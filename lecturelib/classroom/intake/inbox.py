@@ -11,7 +11,7 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from ..errors import BookError
+from ...course.errors import BookError
 
 MAX_FILE_MB = 50
 MAX_ZIP_MB = 2000

@@ -6,18 +6,18 @@ from itertools import islice
 
 from nbformat import NotebookNode
 
-from ..._progress import say
-from ..errors import BookError
-from ..execution import KERNELS, read_notebook
-from ..files import notebook_text, write_file
+from .._progress import say
+from ..course.errors import BookError
+from ..course.execution import KERNELS, read_notebook
+from ..course.files import notebook_text, write_file
+from .assignment import Assignment, Record
 from .cells import grade_id
-from .execute import execute
-from .inbox import Unusable
-from .kernel import Limits
-from .layout import Assignment, Record
-from .marks import store_marks
-from .mishaps import run_notes
-from .restore import other_assignment, read_submission, restore
+from .intake.inbox import Unusable
+from .intake.restore import other_assignment, read_submission, restore
+from .judging.execute import execute
+from .judging.kernel import Limits
+from .judging.mishaps import run_notes
+from .marks.gradebook import store_marks
 
 Outcome = tuple[NotebookNode, list[str]]
 

@@ -4,11 +4,11 @@ import builtins
 
 from nbformat import NotebookNode
 
-from .cells import grade_id, problem_of
+from ..cells import grade_id, problem_of
+from ..intake.restore import OWN_CELL
 from .execute import INSTALL
 from .guard import CUT_SHORT
 from .kernel import DIED, TIMED_OUT, error_name
-from .restore import OWN_CELL
 
 WRONG_RESULT = "gave a wrong result"
 UNFINISHED = "is unfinished"

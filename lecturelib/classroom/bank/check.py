@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
 
-from ..bank import Problem, Role, without_solution
-from ..execution import TERMINAL_COLORS
-from .kernel import Kernel, Limits, apart, error_name
+from ...course.execution import TERMINAL_COLORS
+from ..judging.kernel import Kernel, Limits, apart, error_name
+from .problems import Problem, Role, without_solution
 
 
 def faults(problem: Problem, limits: Limits) -> Iterator[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade
 
-from .cells import grade_id, is_answer, is_graded, problem_of
+from ..cells import grade_id, is_answer, is_graded, problem_of
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,15 @@ class Mark:
     out_of: float
     is_awaited: bool
     is_manual: bool
+    # What the hidden test gave, before any marker; None for a written answer that needs one.
+    automatic: float | None
+
+
+@dataclass(frozen=True)
+class Comment:
+    text: str
+    # It was written before the student replaced the answer.
+    is_about_earlier_answer: bool = False
 
 
 @dataclass(frozen=True)
@@ -22,7 +31,7 @@ class Marks:
     """One student's marks and the marker's comments, by grade id."""
 
     cells: dict[str, Mark]
-    comments: dict[str, str]
+    comments: dict[str, Comment]
 
     def score(self, problem: str | None = None) -> float:
         return sum(m.score for key, m in self.cells.items() if problem in (None, problem_of(key)))
@@ -57,10 +66,14 @@ def store_marks(
 def fetch_marks(gradebook: Any, name: str, student: str) -> Marks:
     entry = gradebook.find_submission_notebook(name, name, student)
     cells = {
-        g.name: Mark(g.score, g.max_score, g.needs_manual_grade, g.manual_score is not None)
+        g.name: Mark(
+            g.score, g.max_score, g.needs_manual_grade, g.manual_score is not None, g.auto_score
+        )
         for g in entry.grades
     }
-    return Marks(cells, {c.name: c.manual_comment for c in entry.comments if c.manual_comment})
+    return Marks(
+        cells, {c.name: Comment(c.manual_comment) for c in entry.comments if c.manual_comment}
+    )
 
 
 def _answers(notebook: NotebookNode) -> dict[str, list[str]]:

@@ -6,9 +6,9 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from ..course.errors import BookError
+from ..course.sources import source_root, write_sources
 from .arguments import parse
-from .errors import BookError
-from .sources import source_root, write_sources
 
 EXTRAS = {"book": "jupyter_book", "grade": "nbgrader", "pdf": "pypdf"}
 
@@ -44,15 +44,15 @@ def _new(options: Namespace) -> None:
 
 def _build(options: Namespace) -> None:
     _require("book")
-    from .build import build
+    from ..course.build import build
 
     build(options.directory, hide_solutions=options.hide_solutions)
 
 
 def _pdf(options: Namespace) -> None:
     _require("pdf")
-    from .browser import find_browser
-    from .pdf import write_pdf
+    from ..course.browser import find_browser
+    from ..course.pdf import write_pdf
 
     browser = find_browser()
     _build(options)
@@ -61,8 +61,8 @@ def _pdf(options: Namespace) -> None:
 
 def _refresh(options: Namespace) -> None:
     _require("book")
-    from .problem_pages import write_problem_pages
-    from .refresh import find_notebooks, refresh
+    from ..classroom.bank.pages import write_problem_pages
+    from ..course.refresh import find_notebooks, refresh
 
     refresh(find_notebooks(options.notebooks, Path("chapters"), Path("exercises")))
     write_problem_pages(Path())
@@ -70,7 +70,7 @@ def _refresh(options: Namespace) -> None:
 
 def _handout(options: Namespace) -> None:
     _require("book")
-    from .handout import write_handout
+    from ..course.handout import write_handout
 
     root = Path() if Path("_toc.yml").is_file() else source_root()
     written = write_handout(root, options.directory, hide_solutions=options.hide_solutions)
@@ -79,11 +79,11 @@ def _handout(options: Namespace) -> None:
 
 def _problems(options: Namespace) -> None:
     _require(*(["grade"] if options.check else ["grade", "book"]))
-    from .bank import find_bank, listing, read_bank, select
+    from ..classroom.bank.problems import find_bank, listing, read_bank, select
 
     problems = select(read_bank(find_bank(options.bank)), options.chapters, options.problems)
     if options.check:
-        from .grading.commands import run_check
+        from ..classroom.commands import run_check
 
         run_check(problems, options)
     else:
@@ -92,7 +92,7 @@ def _problems(options: Namespace) -> None:
 
 def _grading(options: Namespace) -> None:
     _require("grade")
-    from .grading.commands import run_assign, run_grade, run_mark
+    from ..classroom.commands import run_assign, run_grade, run_mark
 
     {"assign": run_assign, "grade": run_grade, "mark": run_mark}[options.command](options)
 

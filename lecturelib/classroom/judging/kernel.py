@@ -13,9 +13,9 @@ from jupyter_client.manager import KernelManager
 from nbformat import NotebookNode
 from nbformat.v4 import new_output
 
-from ..errors import BookError
-from ..execution import NO_PROGRESS, ONE_THREAD
-from ..launch import NO_HISTORY, NotStartedError, own_kernel, persistently
+from ...course.errors import BookError
+from ...course.execution import NO_PROGRESS, ONE_THREAD
+from ...course.launch import NO_HISTORY, NotStartedError, own_kernel, persistently
 from . import guard
 from .guard import OUTPUT_CHARACTERS
 
@@ -79,7 +79,7 @@ class Kernel:
         # Importing here keeps a cold start out of the first cell's time.
         program = (
             "import numpy, scipy.stats\n"
-            "from lecturelib.course.grading.guard import install\n"
+            "from lecturelib.classroom.judging.guard import install\n"
             f"install({self._limits.memory_mb})\n"
             "numpy.ones((300, 300)) @ numpy.ones((300, 300))\n"
             "del install, numpy, scipy"

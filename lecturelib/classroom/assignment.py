@@ -16,10 +16,10 @@ from nbgrader.api import Gradebook
 from sqlalchemy import URL
 from sqlalchemy.exc import DatabaseError
 
-from ..errors import BookError
-from ..execution import read_notebook
-from ..files import write_file
-from .kernel import Limits
+from ..course.errors import BookError
+from ..course.execution import read_notebook
+from ..course.files import write_file
+from .judging.kernel import Limits
 
 FORMAT = 1  # of the JSON files written here, and of the metadata of an assignment's notebook
 

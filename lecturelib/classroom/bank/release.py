@@ -6,14 +6,14 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests
 
-from ..bank import Problem
-from ..errors import BookError
-from ..files import notebook_text, write_file
-from .cells import grade_id, source_notebook
-from .execute import execute
-from .kernel import Limits, error_name
-from .layout import Assignment
-from .pages import key_page
+from ...course.errors import BookError
+from ...course.files import notebook_text, write_file
+from ..assignment import Assignment
+from ..cells import grade_id, source_notebook
+from ..judging.execute import execute
+from ..judging.kernel import Limits, error_name
+from ..reports.pages import key_page
+from .problems import Problem
 
 # nbgrader's own steps, less two that read files and start kernels for features that are unused.
 RELEASE_STEPS = [

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from .errors import BookError
-from .execution import read_notebook
-from .sources import PACKAGE
+from ...course.errors import BookError
+from ...course.execution import read_notebook
+from ...course.sources import PACKAGE
 
 
 class Role(enum.IntEnum):

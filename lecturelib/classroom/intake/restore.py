@@ -17,7 +17,7 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.utils import compute_checksum
 
-from .cells import TITLE_ID, grade_id, is_answer, is_graded, problem_of
+from ..cells import TITLE_ID, grade_id, is_answer, is_graded, problem_of
 from .inbox import Unusable
 
 MAX_CELLS = 2000

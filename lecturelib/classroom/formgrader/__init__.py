@@ -1,0 +1,1 @@
+"""nbgrader's marking screens, and nothing else of Jupyter or nbgrader."""

@@ -1,0 +1,1 @@
+"""Find out who sent what."""

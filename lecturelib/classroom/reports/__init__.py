@@ -1,0 +1,1 @@
+"""What people read: grades.csv, the feedback and the answer key."""

@@ -1,0 +1,1 @@
+"""The ``lecturelib`` command."""

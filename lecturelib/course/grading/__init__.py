@@ -1,1 +1,0 @@
-"""Assignments and their grading, on nbgrader's notebooks, gradebook and folder layout."""
