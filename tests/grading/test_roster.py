@@ -1,7 +1,8 @@
 import pytest
 
-from lecturelib.classroom.assignment import Record
-from lecturelib.classroom.intake.roster import match_roster, read_roster
+from lecturelib.classroom.intake.matching import match_roster
+from lecturelib.classroom.intake.roster import read_roster
+from lecturelib.classroom.intake.senders import Sender
 from lecturelib.course.errors import BookError
 
 
@@ -37,7 +38,7 @@ def test_a_roster_is_read_as_it_was_saved(roster, text, encoding):
     ("text", "message"),
     [
         ("", "is empty"),
-        ("PK\x03\x04", "Save it from the spreadsheet as CSV"),
+        ("PK\x03\x04", "is damaged"),
         ("Ann Lee,1\nBo Kim,2", "no heading"),
         ("Name,ID\n", "lists no students"),
         ('Name,ID\n"Ann Lee,1\nBo Kim,2', "never closed"),
@@ -70,12 +71,12 @@ def test_submissions_are_matched_by_id_then_login_then_name(roster):
         ("5", ""): [4],
         ("nobody", ""): [],
     }
-    records = [Record(name, name, lms_id) for name, lms_id in expected]
+    records = {name: Sender(name, lms_id) for name, lms_id in expected}
     assert list(match_roster(records, people).values()) == list(expected.values())
 
 
 def test_a_roster_s_own_numbering_gives_nobody_another_s_marks(roster):
     people = roster("ID,Name\n1,Ann Lee\n2,Bo Kim\n3,Cy Cole")
     senders = [("Ann Lee", "2"), ("Bo Kim", "3"), ("Cy Cole", "1"), ("Di Fox", "2")]
-    records = [Record(name, name, lms_id) for name, lms_id in senders]
+    records = {name: Sender(name, lms_id) for name, lms_id in senders}
     assert list(match_roster(records, people).values()) == [[0], [1], [2], []]

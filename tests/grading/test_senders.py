@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from lecturelib.classroom.intake import inbox
-from lecturelib.classroom.intake.senders import Sender, by_sender, copy_number
+from lecturelib.classroom.intake.senders import Sender, by_sender, copy_number, student_id
 from lecturelib.course.errors import BookError
 
 
@@ -35,7 +35,7 @@ def senders(*names):
     ],
 )
 def test_a_path_names_its_sender(path, sender):
-    assert senders(path) == [sender]
+    assert [Sender(s.name, s.lms_id, s.late) for s in senders(path)] == [sender]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +80,7 @@ def test_a_link_to_a_student_s_folder_is_not_passed_over(tmp_path):
 
 def test_ids_are_distinct_and_safe_as_folders():
     names = ["a*b", "a?b", "a_b", "..", ".", "con", "nul.x", "-rf", "x" * 300, "x" * 301, "王 芳"]
-    ids = [Sender(name).student for name in names]
+    ids = [student_id(Sender(name), {}) for name in names]
     assert len(set(ids)) == len(names)
     assert all(len(i) < 60 and i[0] not in ".-" and not set(i) & set('*?/\\:"<>|') for i in ids)
     assert not {"con", "nul.x"} & set(ids)

@@ -13,7 +13,7 @@ from ..assignment import Assignment, Record
 from ..cells import grade_id, is_answer
 from .inbox import File, Unusable, notebooks_within, open_inbox
 from .restore import read_submission
-from .senders import Sender, by_sender, copy_number
+from .senders import Sender, by_sender, copy_number, student_id
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,14 @@ def receive(assignment: Assignment, path: Path, student: str | None = None) -> N
         if not files:
             raise BookError(f"there are no submissions in {path}.")
         groups = {Sender(student): files} if student else _grouped(files, assignment, path)
+        known = {key: Sender(record.name, record.lms_id) for key, record in records.items()}
         for sender, sent in groups.items():
             candidates = [candidate for file in sent for candidate in _candidates(file, release)]
             candidates.sort(key=lambda candidate: candidate.merit(assignment.name), reverse=True)
             if sender.is_nameless:  # or the next such file would replace this one
                 sender = replace(sender, name=f"{sender.name} {candidates[0].digest[:6]}".strip())
-            identifier = student if student in records else sender.student
+            identifier = student if student in records else student_id(sender, known)
+            known[identifier] = sender
             record = records.get(identifier) or Record(identifier, sender.name, sender.lms_id)
             _file(assignment, record, sender, candidates, is_chosen=bool(student))
             assignment.save(record)

@@ -1,25 +1,47 @@
-"""Read a class list as a spreadsheet or an LMS saves it, and match submissions to it."""
+"""Read a class list: who is enrolled, and what else they may be called."""
 
-import codecs
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..._progress import say
 from ...course.errors import BookError
-from ..assignment import Record
-from .senders import name_words
+from .names import name_key, name_words
+from .tables import NoHeader, Table, read_table
 
-# Headings, without case, spaces or punctuation. In each group the earlier is preferred.
-FULL_NAME = ("student", "fullname", "studentname", "name")
-FIRST_NAME = ("firstname", "givenname", "first", "forename")
-LAST_NAME = ("lastname", "surname", "familyname", "last")
-IDS = ("id", "identifier", "lmsid", "studentid", "userid", "idnumber", "sisuserid", "studentnumber")
-LOGINS = ("sisloginid", "username", "login", "netid", "email", "emailaddress")
-HEADINGS = {*FULL_NAME, *FIRST_NAME, *LAST_NAME, *IDS, *LOGINS}
+# Headings, without case, accents, spaces or punctuation. In each group the earlier is preferred.
+# These are the whole name, unless a column beside them holds half of it.
+NAME = ("name", "nom", "nome", "nombre", "naam")
+FULL_NAME = ("student", "fullname", *NAME, "namevorname", "lastfirst", "lastnamefirstname")
+FIRST_NAME = (
+    *("firstname", "firstnames", "givenname", "givennames", "first", "forename", "forenames"),
+    *("vorname", "prenom", "voornaam", "imie", "jmeno"),
+)
+LAST_NAME = (
+    *("lastname", "surname", "familyname", "last", "nachname", "familienname", "nomdefamille"),
+    *("apellidos", "apellido", "cognome", "achternaam", "nazwisko", "prijmeni"),
+)
+IDS = (
+    *("id", "identifier", "lmsid", "studentid", "userid", "idnumber", "sisuserid"),
+    *("studentnumber", "studentno", "matrikelnummer", "matrikelnr"),
+)
+EMAILS = ("email", "emailaddress", "emailadresse")
+LOGINS = ("sisloginid", "username", "login", "netid", *EMAILS)
+PERSONAL = (*FULL_NAME, *FIRST_NAME, *LAST_NAME, *IDS, *LOGINS)
+# What each heading stands for: "Student Last Name" is "Last Name".
+HEADINGS = {
+    f"{prefix}{heading}": heading
+    for prefix in ("student", "students", "legal", "")
+    for heading in PERSONAL
+}
 NOT_STUDENTS = (["points", "possible"], ["student", "test"], ["test", "student"])
+ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.I)
+
+Cells = dict[str, list[str]]  # a row's distinct values under each heading
 
 
 @dataclass(frozen=True)
@@ -27,126 +49,148 @@ class Enrolled:
     name: str
     lms_id: str = ""
     aliases: tuple[str, ...] = ()  # other ids and logins, which may name a student's file
+    section: str = field(default="", compare=False)
 
 
-def read_roster(path: Path) -> list[Enrolled]:
-    text = _decoded(path)
-    try:
-        tables = [list(csv.reader(io.StringIO(text, newline=""), delimiter=d)) for d in ",;\t"]
-    except csv.Error as error:
-        raise BookError(f"{path} is not a readable CSV file: {error}.") from error
-    # The header is the row with the most known headings, under any delimiter.
-    rows, start = max(
-        ((rows, start) for rows in tables for start in range(min(len(rows), 20))),
-        key=lambda choice: len(HEADINGS.intersection(map(_heading, choice[0][choice[1]]))),
-    )
-    header = list(map(_heading, rows[start]))
-    if not HEADINGS.intersection(header):
-        raise BookError(
-            f"{path} has no heading that names students. Give it a first row with 'Name' (or "
-            f"'First name' and 'Last name'), 'ID', 'Username' or 'Email'; it begins {text[:60]!r}."
+def read_roster(path: Path, encoding: str | None = None) -> list[Enrolled]:
+    table = _read(path, encoding)
+    people = _people(path, table)
+    accented = [person.name for person in people if not person.name.isascii()]
+    if table.guessed_encoding and accented:
+        say(
+            f"{path} does not say how it is encoded. Read as {table.guessed_encoding}, it has "
+            f"names such as {'; '.join(accented[:3])}. If these are garbled, give --roster again "
+            "with --encoding, as in --encoding windows-1250."
         )
-    people = []
-    for number, row in enumerate(rows[start + 1 :], start + 2):
-        names = [cell for key, cell in zip(header, row, strict=False) if key in HEADINGS]
-        if any(re.search(r"[\r\n].*[,;\t]", cell) for cell in names):
-            raise BookError(f"{path}, row {number}, has a quotation mark that is never closed.")
-        is_shifted = len(row) > len(header) and row[1].startswith(" ") and row[1].strip()
-        if is_shifted or any(cell.strip() for cell in row[len(header) :]):
-            raise BookError(
-                f"{path}, row {number}, has more cells than the header. "
-                "Put a name that has a comma in quotation marks."
-            )
-        if list(map(_heading, row)) != header and (person := _person(header, row)):
+    return people
+
+
+def as_csv(path: Path, encoding: str | None = None) -> bytes:
+    """Return the whole table as CSV in UTF-8, with the mark that leaves nothing to guess."""
+    table = _read(path, encoding)
+    text = io.StringIO()
+    csv.writer(text).writerows([table.header, *(row for _, row in table.rows)])
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _read(path: Path, encoding: str | None) -> Table:
+    try:
+        return read_table(path, HEADINGS, encoding)
+    except NoHeader as error:
+        raise BookError(
+            f"{error} Give it a first row with 'Name' (or 'First name' and 'Last name'), 'ID', "
+            "'Username' or 'Email'."
+        ) from error
+
+
+def _people(path: Path, table: Table) -> list[Enrolled]:
+    header = [HEADINGS.get(key, key) for key in map(name_key, table.header)]
+    rows = []
+    for number, row in table.rows:
+        cells = _cells(header, row)
+        if all(name_key(value) in HEADINGS for value in _values(cells, PERSONAL)):
+            continue  # the header again, as on a second page
+        if fault := _fault(table, header, row, cells):
+            raise BookError(f"{path}, row {number}, {fault}")
+        rows.append(cells)
+    is_half = _is_half_a_name(rows)
+    people: list[Enrolled] = []
+    seen = set()
+    for person in filter(None, (_person(cells, is_half=is_half) for cells in rows)):
+        # A student may be listed twice, but only an id or a login shows that it is one person.
+        if not person.aliases or person not in seen:
             people.append(person)
+            seen.add(person)
     if not people:
         raise BookError(f"{path} lists no students.")
     return people
 
 
-def _decoded(path: Path) -> str:
-    if not path.is_file():
-        raise BookError(f"there is no roster at {path}.")
-    content = path.read_bytes()
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise BookError(f"{path} is a workbook. Save it from the spreadsheet as CSV.")
-    is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    try:
-        text = content.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeError:
-        text = content.decode("cp1252", errors="replace")  # Excel's plain "CSV" on Windows
-    if not text.strip() or "\0" in text:
-        raise BookError(f"{path} is empty, or is not text. Save it as CSV in UTF-8.")
-    return text
+def _cells(header: list[str], row: list[str]) -> Cells:
+    cells: Cells = {}
+    for heading, cell in zip(header, row, strict=True):
+        value = unicodedata.normalize("NFC", " ".join(cell.split()))
+        if name_key(value) and value not in cells.setdefault(heading, []):
+            cells[heading].append(value)
+    return cells
 
 
-def _heading(cell: str) -> str:
-    return "".join(name_words(cell))
+def _values(cells: Cells, headings: Iterable[str]) -> list[str]:
+    return [value for heading in headings for value in cells.get(heading, [])]
 
 
-def _person(header: list[str], row: list[str]) -> Enrolled | None:
-    cells = {key: " ".join(cell.split()) for key, cell in zip(header, row, strict=False)}
+def _fault(table: Table, header: list[str], row: list[str], cells: Cells) -> str:
+    """Say why a row cannot be read with certainty, if it cannot."""
+    for column, (heading, cell) in enumerate(zip(header, row, strict=True)):
+        if heading not in PERSONAL:
+            continue
+        written = table.header[column].strip()
+        if re.search(r"[\r\n].*[,;\t]", cell):
+            return "has a quotation mark that is never closed."
+        if heading not in LOGINS and len(values := cells.get(heading, [])) > 1:
+            return (
+                f"has both {values[0]!r} and {values[1]!r} in columns headed {written!r}. "
+                "Give each column its own heading, such as 'First name' and 'Last name'."
+            )
+        if _is_displaced(table, header, row, column):
+            return (
+                f"has more cells than it should: {cell.strip()!r} is under {written!r}. "
+                "Put a name that has a comma in quotation marks."
+            )
+    for value in _values(cells, IDS)[:1] + _values(cells, FULL_NAME):
+        if ROUNDED.fullmatch(value):
+            return (
+                f"has the id {value}, which a spreadsheet has rounded. Download the list again, "
+                "and use it unopened, or import that column as text."
+            )
+    return ""
 
-    def values(headings: Iterable[str]) -> list[str]:
-        return [cells[heading] for heading in headings if cells.get(heading)]
 
-    # Moodle writes "Participant 123", in the site's language; a spreadsheet may write 123.0.
-    ids = [re.sub(r"^\D+ (?=\d+$)|(?<=\d)\.0$", "", value) for value in values(IDS)]
-    logins = [alias for login in values(LOGINS) for alias in (login, login.partition("@")[0])]
-    first, last = values(FIRST_NAME)[:1], values(LAST_NAME)[:1]
-    if last and not first and cells.get("name") and last[0] not in cells["name"]:
-        first = [cells["name"]]  # beside "Surname", it is the given name
+def _is_displaced(table: Table, header: list[str], row: list[str], column: int) -> bool:
+    """Notice the "Ann" of an unquoted "Lee, Ann", where it pushed an id or address to the right."""
+    cell, beside = row[column], "".join(row[column + 1 : column + 2]).strip()
+    if not column or not cell.strip()[:2].istitle() or re.search(r"[\d@]", cell):
+        return False
+    if header[column] in EMAILS:
+        return "@" in beside
+    if header[column] not in IDS or not re.fullmatch(r"[A-Za-z]?\d+", beside):
+        return False
+    # Ids may be words, and the next column may hold numbers of its own.
+    has_numbers = any(re.search(r"\d", other[column]) for _, other in table.rows)
+    return has_numbers or cell.startswith(" ") or header[column + 1] in ("", *EMAILS)
+
+
+def _is_half_a_name(rows: list[Cells]) -> bool:
+    """Say whether "Name" is the other half of the name, as beside "Vorname" or "Surname"."""
+    votes = []
+    for cells in rows:
+        name, halves = _values(cells, NAME), _values(cells, FIRST_NAME + LAST_NAME)
+        if name and halves:
+            votes.append(not set(name_words(halves[0])) < set(name_words(name[0])))
+    return 2 * sum(votes) > len(votes)
+
+
+def _person(cells: Cells, *, is_half: bool) -> Enrolled | None:
+    ids = [_id(value) for value in _values(cells, IDS) if not ROUNDED.fullmatch(value)]
+    logins = [
+        alias for login in _values(cells, LOGINS) for alias in (login, login.partition("@")[0])
+    ]
+    first, last = _values(cells, FIRST_NAME)[:1], _values(cells, LAST_NAME)[:1]
+    whole = _values(cells, FULL_NAME)
+    if is_half and bool(first) != bool(last):
+        half = _values(cells, NAME)[:1]
+        first, last = first or half, last or half
+        whole = [name for name in whole if name not in half]
     parts = [" ".join(first + last)] if first or last else []
-    names = parts + values(FULL_NAME) if first and last else values(FULL_NAME) + parts
+    names = parts + whole if first and last else whole + parts
     names.sort(key=str.isdigit)  # "Student" may be a number
     labels = names + logins + ids
-    if not any(map(name_words, labels)) or name_words(labels[0]) in NOT_STUDENTS:
+    if not labels or name_words(labels[0]) in NOT_STUDENTS:
         return None
-    return Enrolled(labels[0], "".join(ids[:1]), tuple(ids + logins + names[1:]))
+    section = "".join(cells.get("section", [])[:1])
+    return Enrolled(labels[0], "".join(ids[:1]), tuple(ids + logins + names[1:]), section)
 
 
-def match_roster(records: list[Record], roster: list[Enrolled]) -> dict[str, list[int]]:
-    """Return the rows that each submission fits best: by LMS id, then by login, then by name."""
-    by_alias = _index(roster, lambda person: map(str.casefold, person.aliases))
-    by_exact_name = _index(roster, lambda person: [person.name.casefold()])
-    by_name = _index(roster, lambda person: _spellings(person.name))
-
-    def named(record: Record) -> list[int]:
-        name = record.name.casefold()
-        return by_alias.get(name) or by_exact_name.get(name) or by_name.get(_heading(name), [])
-
-    def numbered(record: Record) -> list[int]:
-        """A roster may number students in its own way, so an id counts only if the name agrees."""
-        rows = by_alias.get(record.lms_id.casefold(), [])
-        if alike := named(record):
-            return [row for row in rows if row in alike]
-        return [row for row in rows if _may_be_one(record.name, roster[row])]
-
-    from_lms = [record for record in records if record.lms_id]
-    shares_ids = 2 * sum(bool(numbered(record)) for record in from_lms) >= len(from_lms)
-    # Where the ids are the LMS's, another id is another person, however alike the names.
-    return {
-        record.student: numbered(record) or ([] if record.lms_id and shares_ids else named(record))
-        for record in records
-    }
-
-
-def _may_be_one(name: str, person: Enrolled) -> bool:
-    is_anonymous = name.lower() in ("", "participant") or person.name in person.aliases
-    return is_anonymous or any(word in _heading(name) for word in name_words(person.name))
-
-
-def _index(
-    roster: list[Enrolled], keys: Callable[[Enrolled], Iterable[str]]
-) -> dict[str, list[int]]:
-    index: dict[str, list[int]] = {}
-    for row, person in enumerate(roster):
-        for key in set(filter(None, keys(person))):
-            index.setdefault(key, []).append(row)
-    return index
-
-
-def _spellings(name: str) -> list[str]:
-    """Run a name's words together, starting from each: Canvas writes "lastfirst"."""
-    words = name_words(name)
-    return ["".join(words[i:] + words[:i]) for i in range(len(words))]
+def _id(value: str) -> str:
+    # Moodle writes "Participant 123", in the site's language; a spreadsheet may write 123.0.
+    return re.sub(r"^\D+ (?=\d+$)|(?<=\d)[.,]00?$", "", value)

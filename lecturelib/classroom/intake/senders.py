@@ -1,24 +1,24 @@
-"""Work out from a file's path who sent it."""
+"""Work out from a file's path who sent it, and which student on file that is."""
 
 import hashlib
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 from .inbox import File
+from .platforms import NAMINGS, Platform
+from .sections import SECTION, section_of
 
-CANVAS = re.compile(
-    r"(?:(?P<name>\w+?)_)??(?P<late>(?:LATE|late)_)?(?P<id>\d+|anon_[A-Za-z0-9]+)_"
-    r"(?:\d{3,}_.+|(?:text|link)\.html)"
-)
-MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_.+")
 COPY_MARK = re.compile(r"(?:\s*\((\d+)\)|-Copy(\d+)|(?: -)? copy(?: (\d+))?)$", re.I)
 WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?")
-CLASS_FOLDER = re.compile(r"submissions?|submitted|late|sec(tion)?[ _-]?(\d+|[a-f])", re.I)
+CLASS_FOLDER = re.compile(r"submissions?|submitted|late", re.I)
 NOBODY = re.compile(r"(hw|homework|assignment|ps|pset|lab|notebook|untitled)[ _-]?\d*", re.I)
-PAPERWORK = (".csv", ".tsv", ".xlsx", ".txt", ".md")
+ANONYMOUS_ID = re.compile(r"anon_[A-Za-z0-9]{5}")
+PAPERWORK = (".csv", ".tsv", ".xlsx", ".ods", ".txt", ".md")
 
 
 @dataclass(frozen=True)
@@ -27,22 +27,10 @@ class Sender:
     lms_id: str = ""
     late: bool = False
     is_nameless: bool = False
-
-    @property
-    def student(self) -> str:
-        """Return an id that is safe as a folder's name, and the same in every run."""
-        plain = "_".join(" ".join(filter(None, (self.name, self.lms_id))).lower().split())
-        safe = re.sub(r"[^\w@.-]", "_", plain).strip(".-")[:50]
-        if safe == plain and safe and not WINDOWS_DEVICE.fullmatch(safe):
-            return safe
-        return f"{safe.replace('.', '_')}_{hashlib.sha256(plain.encode()).hexdigest()[:6]}"
-
-
-def name_words(name: str) -> list[str]:
-    """Split a name into words, without case, accents or punctuation."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    bare = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'\u2019")
-    return re.findall(r"[^\W_]+", bare)
+    platform: Platform | None = None
+    # Tells namesakes apart where no id does. It is "" for a file that lay in no section's
+    # folder, and None where that was not recorded.
+    section: str | None = None
 
 
 def copy_number(file: File, assignment: str) -> int:
@@ -56,45 +44,134 @@ def copy_number(file: File, assignment: str) -> int:
 def by_sender(
     files: list[File], assignment: str, inbox: str
 ) -> tuple[dict[Sender, list[File]], list[File]]:
-    """Group files by who sent them. Also return those that are nobody's, such as a roster."""
+    """Group files by who sent them. Also return those that are nobody's, such as a roster.
+
+    `inbox` is the name of the folder or zip that holds them, or its path with forward slashes.
+    """
     depth = _wrapper_depth([file.parts for file in files if file.is_notebook], assignment, inbox)
     wrapper = next((file.parts[:depth] for file in files if file.is_notebook), ())
-    groups: dict[str, list[tuple[Sender, File]]] = defaultdict(list)
-    strays = []
+    place = PurePosixPath(inbox)
+    above = [*filter(SECTION.fullmatch, place.parent.parts), place.name]
+    sent, strays = [], []
     for file in files:
-        parts = file.parts[depth:] if file.parts[:-1][:depth] == wrapper else file.parts
-        while len(parts) > 1 and _holds_a_class(parts[0], assignment):
-            parts = parts[1:]
-        sender = _moodle_sender(file.parts)
-        if file.is_notebook or len(parts) == 1:
-            sender = sender or _canvas_sender(parts[-1], assignment)
-        if file.is_notebook or len(parts) > 1 or not file.name.lower().endswith(PAPERWORK):
-            sender = sender or _plain_sender(parts, assignment)
-        if sender is None:
-            strays.append(file)
+        start = depth if file.parts[:-1][:depth] == wrapper else 0
+        while start < len(file.parts) - 1 and _holds_a_class(file.parts[start], assignment):
+            start += 1
+        folders, parts = file.parts[:start], file.parts[start:]
+        if sender := _platform_sender(file, assignment, is_loose=len(parts) == 1):
+            sent.append((sender, file))
+        elif file.is_notebook or len(parts) > 1 or not file.name.lower().endswith(PAPERWORK):
+            sender, section = _plain_sender(parts, assignment), section_of([*above, *folders])
+            if sender.is_nameless:  # "hw1" and "late/hw1" are probably two people's
+                section = "/".join(filter(None, (section, *folders[depth:])))
+            sent.append((replace(sender, section=section), file))
         else:
-            groups[sender.student].append((sender, file))
+            strays.append(file)
+    return _grouped(sent), strays
+
+
+def student_id(sender: Sender, known: Mapping[str, Sender]) -> str:
+    """Return the id of the known student that this is, or else a new one, fit to name a folder."""
+    label = _label(sender)
+    namesakes = {key: other for key, other in known.items() if _label(other) == label}
+    if sender.lms_id:
+        same = list(namesakes) or [key for key in known if _was_misread(known[key], sender)]
+    else:
+        same = _in_section(sender.section or "", namesakes)
+    if same:
+        return same[0]
+    if not namesakes and not sender.lms_id and not sender.section and sender.name in known:
+        return sender.name  # a file named after a student's id
+    return _new_id(sender, {_as_on_disk(key) for key in known})
+
+
+def updated(stored: Sender, newest: Sender) -> Sender:
+    """Return what is known of a student after a new file, which may say less about them."""
+    if (stored.lms_id and not newest.lms_id) or (stored.section and not newest.section):
+        return replace(stored, late=newest.late)
+    return newest
+
+
+def _in_section(section: str, namesakes: Mapping[str, Sender]) -> list[str]:
+    """Say which of the students with a file's name sent it. In doubt, none did."""
+    if exact := [key for key, other in namesakes.items() if other.section == section]:
+        return exact
+    if len(namesakes) == 1 and not section:
+        return list(namesakes)
+    unrecorded = [key for key, other in namesakes.items() if other.section is None]
+    return unrecorded if len(namesakes) == 1 else []
+
+
+def _was_misread(stored: Sender, sender: Sender) -> bool:
+    """Format 1 took a Canvas file's whole name for the student's, if it had a combining mark."""
+    match = NAMINGS[Platform.CANVAS].pattern.fullmatch(f"{stored.name}_.ipynb")
+    return match is not None and (match["name"], match["id"]) == (sender.name, sender.lms_id)
+
+
+def _label(sender: Sender) -> str:
+    """Return the name and id in one spelling. Case matters only in an anonymous id."""
+    text = "_".join(f"{sender.name} {sender.lms_id}".split())
+    return text if ANONYMOUS_ID.fullmatch(text) else text.lower()
+
+
+def _new_id(sender: Sender, taken: set[str]) -> str:
+    label = _label(sender)
+    choices = chain(
+        (label, f"{label} {sender.section or ''}"),
+        (f"{label} {_digest(f'{label} {attempt}')}" for attempt in count()),
+    )
+    return next(key for key in map(_folder_name, choices) if _as_on_disk(key) not in taken)
+
+
+def _folder_name(text: str) -> str:
+    plain = "_".join(text.lower().split())
+    safe = re.sub(r"[^\w@.-]", "_", plain).strip(".-")[:50]
+    if safe == plain and safe and not WINDOWS_DEVICE.fullmatch(safe):
+        return safe
+    return f"{safe.replace('.', '_')}_{_digest(plain)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:6]
+
+
+def _as_on_disk(name: str) -> str:
+    """Some disks take "ß" for "ss", and a letter and its accent for the accented letter."""
+    return unicodedata.normalize("NFKD", name).upper().casefold()
+
+
+def _grouped(sent: list[tuple[Sender, File]]) -> dict[Sender, list[File]]:
+    sections = defaultdict(set)
+    for sender, _ in sent:
+        if sender.section and not sender.is_nameless:
+            sections[_label(sender)].add(sender.section)
+    groups: dict[tuple[str, str], list[tuple[Sender, File]]] = defaultdict(list)
+    for sender, file in sent:
+        label, section = _label(sender), sender.section or ""
+        if not section and len(sections[label]) == 1:  # as in "late", beside the sections
+            (section,) = sections[label]
+        groups[label, section].append((sender, file))
     merged = {}
-    for group in groups.values():
+    # Those in no section come last, when all whom they might be are known.
+    for (_, section), group in sorted(groups.items(), key=lambda item: not item[0][1]):
+        sender = max((sender for sender, _ in group), key=lambda sender: bool(sender.lms_id))
         late = any(sender.late for sender, _ in group)
-        merged[replace(group[0][0], late=late)] = [file for _, file in group]
-    return merged, strays
+        merged[replace(sender, late=late, section=section)] = [file for _, file in group]
+    return merged
 
 
-def _moodle_sender(parts: tuple[str, ...]) -> Sender | None:
-    match = next(filter(None, map(MOODLE.fullmatch, parts)), None)
-    return Sender(match["name"], match["id"]) if match else None
-
-
-def _canvas_sender(filename: str, assignment: str) -> Sender | None:
-    match = CANVAS.fullmatch(filename)
-    if match is None:
-        return None
-    # Names such as hw_1_2026_final.ipynb have Canvas's shape too.
-    name = match["name"] or ""
-    if match["id"].isdigit() and (not name or _names_nobody(name, assignment)):
-        return None
-    return Sender(name, match["id"], bool(match["late"]))
+def _platform_sender(file: File, assignment: str, *, is_loose: bool) -> Sender | None:
+    for platform, naming in NAMINGS.items():
+        # In a student's folder, a photograph's name may fit a pattern by chance.
+        own_name = file.parts[-1:] if file.is_notebook or is_loose else ()
+        texts = file.parts if naming.names_folders else own_name
+        if match := next(filter(None, map(naming.pattern.fullmatch, texts)), None):
+            name, late = match["name"] or "", bool(match.groupdict().get("late"))
+            # So may a name such as hw_1_2026_final.ipynb.
+            is_chance = match["id"].isdigit() and _names_nobody(name, assignment)
+            if naming.names_folders or not is_chance:
+                return Sender(name, match["id"], late, platform=platform)
+    return None
 
 
 def _plain_sender(parts: tuple[str, ...], assignment: str) -> Sender:
@@ -103,8 +180,12 @@ def _plain_sender(parts: tuple[str, ...], assignment: str) -> Sender:
     stem = COPY_MARK.sub("", _stem(parts[0]))
     if _names_nobody(stem, assignment):  # "hw1" and "hw1 (1)" are probably two people's
         return Sender(_stem(parts[0]), is_nameless=True)
+    return Sender(_without(assignment, stem))
+
+
+def _without(assignment: str, text: str) -> str:
     affix = re.escape(assignment)
-    return Sender(re.sub(rf"^{affix}[\s_-]+|[\s_-]+{affix}$", "", stem, flags=re.I) or stem)
+    return re.sub(rf"^{affix}[\s_-]+|[\s_-]+{affix}$", "", text, flags=re.I) or text
 
 
 def _names_nobody(text: str, assignment: str) -> bool:
@@ -112,7 +193,9 @@ def _names_nobody(text: str, assignment: str) -> bool:
 
 
 def _holds_a_class(folder: str, assignment: str) -> bool:
-    return folder.lower() == assignment.lower() or bool(CLASS_FOLDER.fullmatch(folder))
+    rest = _without(assignment, COPY_MARK.sub("", folder))
+    is_known = CLASS_FOLDER.fullmatch(rest) or SECTION.fullmatch(rest)
+    return folder.lower() == assignment.lower() or bool(is_known)
 
 
 def _stem(filename: str) -> str:

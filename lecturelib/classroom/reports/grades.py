@@ -2,7 +2,6 @@
 
 import csv
 import io
-from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,8 +10,10 @@ from ...course.execution import read_notebook
 from ...course.files import write_file
 from ..assignment import Assignment, Record
 from ..cells import is_graded, problem_of
-from ..intake.roster import Enrolled, match_roster
-from ..intake.senders import name_words
+from ..intake.matching import match_roster, possible_duplicates
+from ..intake.names import name_words
+from ..intake.roster import Enrolled
+from ..intake.senders import Sender
 from ..marks.gradebook import Marks, fetch_marks
 from .pages import feedback_page, refusal_page
 
@@ -26,14 +27,16 @@ def report(assignment: Assignment, roster: list[Enrolled] | None) -> tuple[Path,
     problems = release.metadata.lecturelib.problems
     out_of = sum(cell.metadata.nbgrader.points for cell in filter(is_graded, release.cells))
     records = list(assignment.records().values())
-    matches = match_roster(records, roster or [])
-    doubts = _possible_duplicates(records, matches)
+    senders = {record.student: Sender(record.name, record.lms_id) for record in records}
+    matches = match_roster(senders, roster or [])
+    doubts = possible_duplicates(senders, matches)
     rows = []
     for record in records:
         people = [(roster or [])[index] for index in matches[record.student]]
         shown = _as_enrolled(record, people[0]) if len(people) == 1 else record
         row = _row(shown, _write_feedback(assignment, shown), problems)
-        notes = [str(row["status"]), *record.file_notes, *doubts[record.student]]
+        notes = [str(row["status"]), *record.file_notes]
+        notes += [f"may be the same student as {other}" for other in doubts[record.student]]
         if roster is not None and len(people) != 1:
             notes.append("fits several on the roster" if people else "not on the roster")
         rows.append(row | {"status": "; ".join(notes)})
@@ -85,28 +88,6 @@ def _row(record: Record, marks: Marks | None, problems: list[str]) -> Row:
     status = "; ".join(dict.fromkeys(["graded", *record.run_notes, *notes]))
     row |= {problem: marks.score(problem) for problem in problems}
     return row | {"total": marks.score(), "awaiting_marking": marks.awaited, "status": status}
-
-
-def _possible_duplicates(
-    records: list[Record], matches: dict[str, list[int]]
-) -> dict[str, list[str]]:
-    groups: dict[object, list[Record]] = defaultdict(list)
-    for record in records:
-        words = name_words(record.name)
-        keys: list[object] = [("row", *matches[record.student])] * bool(matches[record.student])
-        keys += [("id", record.lms_id)] * bool(record.lms_id)
-        keys += ["".join(words), tuple(sorted(words))] * bool(words)
-        for key in keys:
-            groups[key].append(record)
-    doubts: dict[str, list[str]] = defaultdict(list)
-    for group in groups.values():
-        for record in group:
-            for other in group:
-                note = f"may be the same student as {other.student}"
-                are_namesakes = record.lms_id and other.lms_id and record.lms_id != other.lms_id
-                if other is not record and not are_namesakes and note not in doubts[record.student]:
-                    doubts[record.student].append(note)
-    return doubts
 
 
 def _missing(roster: list[Enrolled], matches: dict[str, list[int]]) -> list[Row]:

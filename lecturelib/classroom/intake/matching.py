@@ -1,0 +1,116 @@
+"""Match the senders of submissions to the roster, and to each other."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from itertools import permutations
+
+from .names import name_key, name_words
+from .platforms import NAMINGS, Naming, Platform
+from .roster import Enrolled
+from .sections import is_same_section
+from .senders import Sender
+
+
+def match_roster(senders: Mapping[str, Sender], roster: list[Enrolled]) -> dict[str, list[int]]:
+    """Return the rows that each student fits best: by LMS id, then by login, then by name."""
+    by_id = _index(roster, lambda person: person.aliases)
+    by_alias = _index(roster, lambda person: map(_alias_key, person.aliases))
+    by_exact_name = _index(roster, lambda person: [person.name.casefold()])
+    by_name = _index(roster, lambda person: _spellings(person.name))
+
+    def named(sender: Sender) -> list[int]:
+        name = sender.name
+        if sender.lms_id and name.isdigit():  # a group called "7" is not student 7
+            return []
+        rows = (
+            by_id.get(name)
+            or by_alias.get(_alias_key(name))
+            or by_exact_name.get(name.casefold())
+            or by_name.get(name_key(name), [])
+        )
+        section = sender.section or ""
+        return [row for row in rows if is_same_section(section, roster[row].section)] or rows
+
+    def numbered(sender: Sender) -> list[int]:
+        """A roster may number students in its own way, so an id counts only if the name agrees."""
+        rows = by_id.get(sender.lms_id, [])
+        if alike := named(sender):
+            return [row for row in rows if row in alike]
+        return [row for row in rows if _may_be(sender, roster[row])]
+
+    from_lms = [sender for sender in senders.values() if sender.lms_id]
+    shares_ids = 2 * sum(bool(numbered(sender)) for sender in from_lms) >= len(from_lms)
+    # Where the ids are the LMS's, another id is another person, however alike the names.
+    return {
+        student: numbered(sender) or ([] if sender.lms_id and shares_ids else named(sender))
+        for student, sender in senders.items()
+    }
+
+
+def possible_duplicates(
+    senders: Mapping[str, Sender], matches: Mapping[str, list[int]]
+) -> dict[str, list[str]]:
+    """Return, for every student, the others who may be the same person."""
+    groups: dict[object, list[str]] = defaultdict(list)
+    for student, sender in senders.items():
+        words, rows = name_words(sender.name), matches.get(student, [])
+        keys: list[object] = [("rows", *rows)] * bool(rows)
+        keys += [("id", sender.lms_id)] * bool(sender.lms_id)
+        keys += ["".join(words), ("words", *sorted(words))] * bool(words)
+        for key in keys:
+            groups[key].append(student)
+
+    def are_two(first: str, second: str) -> bool:
+        one, other = senders[first], senders[second]
+        if one.lms_id and other.lms_id:
+            return one.lms_id != other.lms_id
+        rows, other_rows = matches.get(first), matches.get(second)
+        are_listed_apart = rows and other_rows and set(rows).isdisjoint(other_rows)
+        return one.section != other.section and bool(are_listed_apart)
+
+    doubts: dict[str, list[str]] = {student: [] for student in senders}
+    for group in groups.values():
+        for student, other in permutations(group, 2):
+            if not are_two(student, other) and other not in doubts[student]:
+                doubts[student].append(other)
+    return doubts
+
+
+def _may_be(sender: Sender, person: Enrolled) -> bool:
+    """Say whether a sender who has a person's id, but not quite their name, is that person."""
+    naming, key = _naming(sender), name_key(sender.name)
+    if key in naming.anonymous:
+        return True
+    if naming.numbers_groups:
+        # "Team Lee" is not Ann Lee, though "Ann B. Lee" is.
+        ours, theirs = set(name_words(sender.name)), set(name_words(person.name))
+        return len(ours & theirs) >= 2 and (ours <= theirs or theirs <= ours)
+    is_unnamed = person.name in person.aliases
+    return is_unnamed or any(word in key for word in name_words(person.name))
+
+
+def _naming(sender: Sender) -> Naming:
+    # Format 1 did not record the platform, but Canvas writes names in lower case, without spaces.
+    is_canvas = sender.name == sender.name.lower() and " " not in sender.name
+    return NAMINGS[sender.platform or (Platform.CANVAS if is_canvas else Platform.MOODLE)]
+
+
+def _alias_key(alias: str) -> str:
+    # A spreadsheet drops a number's leading zeros.
+    return alias.lstrip("0") if alias.isdigit() else alias.casefold()
+
+
+def _index(
+    roster: list[Enrolled], keys: Callable[[Enrolled], Iterable[str]]
+) -> dict[str, list[int]]:
+    index: dict[str, list[int]] = {}
+    for row, person in enumerate(roster):
+        for key in set(filter(None, keys(person))):
+            index.setdefault(key, []).append(row)
+    return index
+
+
+def _spellings(name: str) -> list[str]:
+    """Run a name's words together, starting from each: Canvas writes "lastfirst"."""
+    words = name_words(name)
+    return ["".join(words[i:] + words[:i]) for i in range(len(words))]
