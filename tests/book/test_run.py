@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lecturelib.cli.arguments import parse
+from lecturelib.course.files import write_file
 
 
 class Machine:
@@ -17,11 +18,10 @@ class Machine:
 
     def succeeds(self, *command, quiet=False):
         line = " ".join(map(str, command[1:]))
-        if line.startswith("-c"):
+        if line.startswith("-I -c"):
             return self.script.PYTHON.exists()
         self.commands.append(line)
         if line.startswith("-m venv"):
-            shutil.rmtree(self.script.VENV, ignore_errors=True)
             self.script.PYTHON.parent.mkdir(parents=True)
             self.script.PYTHON.touch()
         if self.interruption and self.interruption in line:
@@ -40,12 +40,13 @@ class Machine:
 def machine(root, tmp_path):
     for name in ("run.py", "pyproject.toml", "requirements.txt", "requirements-dev.txt"):
         shutil.copy(root / name, tmp_path)
+    write_file(tmp_path / "lecturelib/classroom/__init__.py", "")
     spec = importlib.util.spec_from_file_location("run", tmp_path / "run.py")
     script = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(script)
     machine = Machine(script)
     script.succeeds = machine.succeeds
-    script.hand_over = lambda module: machine.commands.append(" ".join(module))
+    script.hand_over = lambda step, folder: machine.commands.append(" ".join(step)) or 0
     return machine
 
 
@@ -54,9 +55,9 @@ def test_each_requirements_file_is_installed_once_and_only_when_needed(machine):
     assert [line.split()[-1] for line in machine.installs()] == ["requirements.txt"]
     machine.run("test", "--quick")
     assert [line.split()[-1] for line in machine.installs()] == ["requirements-dev.txt"]
-    assert machine.commands[-1] == "pytest --quick"
+    assert machine.commands[-1] == "-m pytest --quick"
     machine.run("lab")
-    assert machine.commands == [f"jupyterlab {machine.script.ROOT / 'chapters'}"]
+    assert machine.commands == [f"-m jupyterlab {machine.script.ROOT / 'chapters'}"]
 
 
 @pytest.mark.parametrize("damage", ["new pins", "lost interpreter", "moved folder"])
@@ -71,7 +72,15 @@ def test_a_stale_environment_is_mended(machine, damage, tmp_path):
     assert machine.run("build") == 0
     assert len(machine.installs()) == 1
     # After a move, installing alone would leave programs that point at the old folder.
-    assert machine.commands[0].startswith("-m venv --clear") == (damage != "new pins")
+    assert machine.commands[0].startswith("-m venv") == (damage != "new pins")
+
+
+def test_an_environment_whose_making_was_interrupted_is_still_ours_to_remake(machine):
+    machine.interruption = "-m venv"
+    assert machine.run("build") == 130
+    machine.interruption = None
+    assert machine.run("build") == 0
+    assert machine.commands[0].startswith("-m venv")
 
 
 def test_pip_takes_over_from_uv(machine):
@@ -90,7 +99,7 @@ def test_an_unfinished_set_up_says_why_and_the_next_run_mends_it(
     setattr(machine, fault, value)
     assert machine.run("build") != 0
     assert message in capsys.readouterr().err
-    assert not any(line.startswith("lecturelib") for line in machine.commands)
+    assert not any(line.startswith("-m lecturelib") for line in machine.commands)
     setattr(machine, fault, ())
     assert machine.run("build") == 0
     assert "--force-reinstall" in machine.installs()[0]
@@ -99,8 +108,8 @@ def test_an_unfinished_set_up_says_why_and_the_next_run_mends_it(
 def test_the_course_folder_is_the_ignored_one_unless_another_is_named(machine):
     script = machine.script
     for extra, folder in (([], script.ROOT / "course"), (["--course", "mine"], Path("mine"))):
-        _, [module] = script.plan("grade", ["hw1", *extra])
-        assert parse(module[1:]).course == folder
+        _, [step] = script.plan("grade", ["hw1", *extra])
+        assert parse(step[step.index("grade") :]).course == folder
 
 
 def test_an_unknown_command_installs_nothing(machine, capsys):
