@@ -1,7 +1,6 @@
 title: Stability, Generalization and Privacy
 author: the Stability, Generalization and Privacy project
 copyright: "2026"
-only_build_toc_files: true
 exclude_patterns: [".*", _build, benchmarks, course, docs, exercises, lecturelib, tests]
 bibtex_bibfiles: [chapters/references.bib]
 
@@ -20,7 +19,6 @@ sphinx:
   recursive_update: true
   extra_extensions: [sphinx_proof, sphinx_exercise, sphinx.ext.autodoc, sphinx.ext.napoleon, lecturelib.course.site]
   config:
-    include_patterns: ["chapters/*"]
     nitpicky: true
     nb_execution_raise_on_error: true
     nb_merge_streams: true

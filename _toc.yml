@@ -31,6 +31,7 @@ parts:
       - file: chapters/setup
       - file: chapters/problems
         sections:
+          # Only the pages that `refresh` derives for the chapters above, whatever else matches.
           - glob: chapters/problems-*
   - caption: Appendix
     numbered: 2

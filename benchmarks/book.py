@@ -8,9 +8,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from lecturelib.course.copies import write_copy
 from lecturelib.course.execution import read_notebook
 from lecturelib.course.files import notebook_text, write_file
-from lecturelib.course.sources import write_sources
+from lecturelib.course.sources import book_files, source_root
 
 from .sliders import slowest_moves
 
@@ -26,7 +27,7 @@ def main(arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
-        write_sources(root)
+        write_copy(root, book_files(source_root()))
         if options.only != "sliders":
             _builds(root)
         if options.only != "build":

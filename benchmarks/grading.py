@@ -11,7 +11,8 @@ from pathlib import Path
 
 import psutil
 
-from lecturelib.classroom.bank.problems import Problem, Role, read_bank, select
+from lecturelib.classroom.bank.catalog import read_bank, select
+from lecturelib.classroom.bank.problems import Problem, Role
 from lecturelib.classroom.cells import grade_id, is_answer, problem_of
 from lecturelib.course.execution import read_notebook
 from lecturelib.course.files import notebook_text, write_file

@@ -7,8 +7,9 @@ from .._progress import say
 from ..course.errors import BookError
 from ..course.execution import KERNELS
 from .assignment import Assignment
+from .bank.catalog import find_bank, read_bank, select
 from .bank.check import faults
-from .bank.problems import Problem, find_bank, points_text, read_bank, select
+from .bank.problems import Problem, points_text
 from .bank.release import assign
 from .formgrader.server import serve
 from .grade import grade

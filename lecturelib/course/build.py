@@ -6,12 +6,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .errors import BookError
-from .files import write_file
-from .handout import book_files
-from .sources import require_book
+from .copies import write_copy
+from .errors import DISK_FULL, BookError
+from .solutions import without_solutions
+from .sources import book_files, require_book
 
-JUPYTER_BOOK = (sys.executable, "-P", "-c", "from jupyter_book.cli.main import main; main()")
+JUPYTER_BOOK = (sys.executable, "-P", "-m", "lecturelib.course.builder")
+# Less than any site takes. Sphinx reports a lack of room as a traceback, or as many warnings.
+LEAST_FREE_BYTES = 2_000_000
 
 
 def build(directory: Path, *, hide_solutions: bool = False) -> None:
@@ -22,12 +24,15 @@ def build(directory: Path, *, hide_solutions: bool = False) -> None:
     site, previous = root / "_build" / "html", root / "_build" / "previous-html"
     if previous.exists():  # the last build was killed
         _replace(site, previous)
+    site.parent.mkdir(exist_ok=True)
+    _require_room(site.parent)
     if site.exists():
         site.rename(previous)
     try:
         # Sphinx warns about a page only when it reads it, so --all has it read every page.
         command = [
             *JUPYTER_BOOK,
+            str(os.getpid()),
             "build",
             str(sources),
             f"--path-output={root}",
@@ -35,6 +40,7 @@ def build(directory: Path, *, hide_solutions: bool = False) -> None:
             "--quiet",
         ]
         if subprocess.run(command, env={**os.environ, "PYTHONUTF8": "1"}).returncode:
+            _require_room(site.parent)
             raise BookError("the build failed; the cause is above. The site was not changed.")
     except BaseException:
         _replace(site, previous)
@@ -42,12 +48,16 @@ def build(directory: Path, *, hide_solutions: bool = False) -> None:
     shutil.rmtree(previous, ignore_errors=True)
 
 
+def _require_room(folder: Path) -> None:
+    if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
+        raise BookError(f"{DISK_FULL} The site was not changed.")
+
+
 def _copy_without_solutions(root: Path) -> Path:
     """Pages, downloads, the search index and the zip are then all made from sources with none."""
     copy = root / "_build" / "without-solutions"
     shutil.rmtree(copy, ignore_errors=True)
-    for name, content in book_files(root, hide_solutions=True).items():
-        write_file(copy / name, content)
+    write_copy(copy, book_files(root, without_solutions))
     return copy
 
 

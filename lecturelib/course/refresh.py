@@ -5,6 +5,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from .contents import pages
 from .errors import BookError
 from .execution import execute_all
 from .files import notebook_text, write_file
@@ -14,18 +15,26 @@ NOT_STORED = ("image/png", "image/jpeg", "application/vnd.jupyter.widget-view+js
 VOLATILE_CELL_METADATA = ("execution", "collapsed", "scrolled", "lines_to_next_cell")
 
 
-def find_notebooks(names: list[str], *folders: Path) -> list[Path]:
-    """Resolve paths and the starts of notebooks' names. No names means every notebook."""
-    available = [path for folder in folders for path in sorted(folder.glob("[!.]*.ipynb"))]
+def find_notebooks(names: list[str], root: Path) -> list[Path]:
+    """Resolve paths and the starts of names. No names means the contents' and the bank's notebooks.
+
+    Any other notebook in ``chapters`` may be a student's, so it is run only if its path is given.
+    """
+    listed = pages(root) if (root / "_toc.yml").is_file() else []
+    available = [page for page in listed if page.suffix == ".ipynb"]
+    available += sorted((root / "exercises").glob("[!.]*.ipynb"))
     if not names and not available:
-        raise BookError(f"there are no notebooks in {folders[0].resolve()}.")
+        raise BookError(f"there is no book with notebooks in {root.resolve()}.")
     found: list[Path] = []
     for name in names or [""]:
         starting = [path for path in available if path.name.startswith(name)]
         matches = [Path(name)] if Path(name).is_file() else starting
         if not matches:
             known = ", ".join(dict.fromkeys(path.stem for path in available)) or "none here"
-            raise BookError(f"no notebook matches {name!r}. The chapters are: {known}.")
+            raise BookError(
+                f"no notebook matches {name!r}. The chapters are: {known}. "
+                "For a notebook that _toc.yml does not name, give its path."
+            )
         found += matches
     return list(dict.fromkeys(path.resolve() for path in found))
 

@@ -1,14 +1,21 @@
-"""Find the book's sources, in a wheel or a checkout, and write out a copy."""
+"""The book's sources: where they are, in a wheel or a checkout, and which files they comprise.
+
+The build hook imports this module, so nothing that it imports may need more than PyYAML.
+"""
 
 import os
-import shutil
+from collections.abc import Callable
 from importlib.metadata import distribution
 from pathlib import Path
 
+from .contents import PAGE_SUFFIXES, pages, yaml_entries
 from .errors import BookError
+from .manifest import PACKAGE
+from .references import references
 
-PACKAGE = Path(__file__).resolve().parent.parent
 SETTINGS_FILES = ("_config.yml", "_toc.yml")
+SETTINGS_THAT_NAME_FILES = ("bibtex_bibfiles", "logo", "favicon", "html_logo", "html_favicon")
+TOOLS = ("run.py", "pyproject.toml", "hatch_build.py", "requirements.txt", "requirements-dev.txt")
 
 
 def source_root() -> Path:
@@ -29,20 +36,26 @@ def require_book(root: Path) -> None:
             raise BookError(f"{root} has no {name}. To make a book there, run: lecturelib new DIR")
 
 
-def write_sources(directory: Path) -> int:
-    """Copy the sources into `directory` and count them. If any would overwrite, copy none."""
-    root = source_root()
-    pages = [path.relative_to(root) for path in (root / "chapters").glob("[!.]*") if path.is_file()]
-    files = [*map(Path, SETTINGS_FILES), *sorted(pages)]
-    for folder in (directory, directory / "chapters"):
-        if os.path.lexists(folder) and not folder.is_dir():
-            raise BookError(f"{folder} exists and is not a folder. Choose another place.")
-    if clashes := [str(file) for file in files if os.path.lexists(directory / file)]:
-        raise BookError(
-            f"{directory} already holds {', '.join(clashes)}. Nothing was written; "
-            "choose a new folder."
-        )
-    (directory / "chapters").mkdir(parents=True, exist_ok=True)
-    for file in files:
-        shutil.copyfile(root / file, directory / file)
-    return len(files)
+def book_files(root: Path, read: Callable[[Path], bytes] = Path.read_bytes) -> dict[str, bytes]:
+    """Return the settings, the pages, and the files that these use once they have been `read`."""
+    root = root.resolve()
+    require_book(root)
+    settings = yaml_entries(root / "_config.yml")
+    wanted = [root / name for name in SETTINGS_FILES] + pages(root)
+    wanted += [root / name for key, name in settings if key in SETTINGS_THAT_NAME_FILES]
+    files: dict[str, bytes] = {}
+    while wanted:
+        path = Path(os.path.normpath(wanted.pop()))
+        if not _may_belong(root, path) or (name := path.relative_to(root).as_posix()) in files:
+            continue
+        files[name] = read(path)
+        if path.suffix in PAGE_SUFFIXES:
+            for used in references(path, files[name]):
+                wanted.append(root / used[1:] if used.startswith("/") else path.parent / used)
+    return dict(sorted(files.items()))
+
+
+def _may_belong(root: Path, path: Path) -> bool:
+    """The manifest alone says which of the library's files are shipped."""
+    is_inside = path.is_relative_to(root) and not path.is_relative_to(root / "lecturelib")
+    return is_inside and os.path.isfile(path)  # noqa: PTH113 (Path raises on an overlong name)

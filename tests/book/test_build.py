@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from lecturelib.course.files import write_file
 from lecturelib.course.handout import write_handout
 
 pytestmark = pytest.mark.slow
@@ -20,6 +21,9 @@ def test_a_rebuild_executes_only_what_changed_and_the_library_counts(book, root,
 
     book.edit(book.plots, "# Plots", "# Pictures")
     book.edit(book.sums, "print(1 + 1)", "print(1000 + 234)")
+    for name in ("classroom/grade.py", "logistic/stray.py"):
+        write_file(tmp_path / "lecturelib" / name, "")
+    book.edit(tmp_path / "lecturelib/manifest.txt", "convex.py", "classroom/grade.py\nconvex.py")
     assert executed(book.succeed("build")) == {"07_sums"}
     assert "Pictures" in book.page("b_plots")
     assert "1234" in book.page("07_sums")

@@ -19,9 +19,19 @@ GIT = (
 )
 SECRETS = (
     "exercises/01_key.ipynb",
+    "exercises/_toc.yml",
+    "_exam.yml",
+    "NOTICE-exam.md",
+    "requirements-exam.txt",
     "other/chapters/01_a.ipynb",
     "chapters/hw1.ipynb",
     "chapters/hw/a.md",
+    "chapters/04_solutions.ipynb",
+    "chapters/notes.md",
+    "chapters/problems-exam-draft.md",
+    "lecturelib/exam_solutions.py",
+    "lecturelib/classroom/notes.py",
+    "lecturelib/datasets/data/grades.csv",
 )
 
 
@@ -49,6 +59,10 @@ def checkout(root, tmp_path_factory):
     for secret in SECRETS:
         (copy / secret).parent.mkdir(parents=True, exist_ok=True)
         (copy / secret).write_text("PLANTED", encoding="utf-8")
+    with (copy / "chapters/notation.md").open("a", encoding="utf-8") as page:
+        page.write("![A picture of the instructor's own](figures/mine.svg)\n")
+    (copy / "chapters/figures").mkdir()
+    (copy / "chapters/figures/mine.svg").write_text("<svg/>", encoding="utf-8")
     return copy
 
 
@@ -68,6 +82,7 @@ def test_the_plain_wheel_works_without_the_book_tools(checkout, tmp_path):
     )
     assert "(8,)" in run(scripts / "python", "-c", program, cwd=tmp_path)
     run(scripts / "lecturelib", "new", "book", cwd=tmp_path)
+    assert (tmp_path / "book/chapters/figures/mine.svg").is_file()
     refusal = run(scripts / "lecturelib", "build", "book", cwd=tmp_path, succeeds=False)
     assert "'book' extra" in refusal
 
@@ -81,7 +96,7 @@ def test_a_git_install_writes_out_the_sources_and_builds(checkout, root, tmp_pat
     for source in [*root.glob("_*.yml"), *root.glob("chapters/[!.]*")]:
         for folder in ("my book", "handout"):
             copy = tmp_path / folder / source.relative_to(root)
-            assert copy.read_bytes() == source.read_bytes()
+            assert copy.read_bytes() == (checkout / source.relative_to(root)).read_bytes()
     assert not (tmp_path / "my book/chapters/hw1.ipynb").exists()
     assert "--bank DIR" in run(command, "problems", cwd=tmp_path, succeeds=False)
     # Same settings, but two short chapters in place of the real ones.

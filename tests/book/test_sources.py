@@ -1,6 +1,6 @@
 """Rules for what is committed."""
 
-import ast
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -9,11 +9,12 @@ import pytest
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from lecturelib.course.execution import read_notebook
+from lecturelib.course.files import write_file
+from lecturelib.course.manifest import MANIFEST, package_files
 from lecturelib.course.refresh import stripped
 
 ROOT = Path(__file__).resolve().parents[2]
 NOTEBOOKS = sorted([*ROOT.glob("chapters/*.ipynb"), *ROOT.glob("exercises/*.ipynb")])
-OUR_IMPORTS = {"bounds", "classroom", "course", "display"}
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -26,31 +27,32 @@ def test_a_notebook_is_in_the_contents_and_stores_only_text(path):
     assert is_lean, f"It was saved with images or state. Run: python3 run.py refresh {path.stem}"
 
 
-def imported_names(path):
-    """Return the absolute dotted names that a module imports."""
-    package = path.relative_to(ROOT).parts[:-1]
-    for node in ast.walk(ast.parse(path.read_bytes())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = package[: len(package) - node.level + 1] if node.level else ()
-            module = node.module.split(".") if node.module else []
-            yield from ([*base, *module, alias.name] for alias in node.names)
+def test_the_manifest_lists_the_files_that_git_tracks():
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    tracked = subprocess.check_output(["git", "-C", ROOT / "lecturelib", "ls-files"], text=True)
+    differing = {*tracked.splitlines()} ^ {*MANIFEST.read_text(encoding="utf-8").splitlines()}
+    assert not differing, (
+        f"The manifest and git disagree about {sorted(differing)}. If git is right, and all of "
+        "these may be published, run: git -C lecturelib ls-files > lecturelib/manifest.txt"
+    )
 
 
-def test_imports_run_one_way():
-    modules = [path for path in (ROOT / "lecturelib").rglob("*.py") if path.stem != "__main__"]
-    for path in modules:
-        part = path.relative_to(ROOT).parts[1]
-        if part in ("cli", "classroom", "course", "display"):
-            continue
-        for top, *rest in imported_names(path):
-            if top != "lecturelib":
-                assert top in {"numpy", "scipy", *sys.stdlib_module_names}, path
-            elif part == "bounds":
-                assert rest[0] == "bounds", path
-            else:
-                assert rest[0] not in OUR_IMPORTS, path
+@pytest.mark.slow
+def test_the_import_contracts_catch_each_kind_of_breach(tmp_path):
+    for path in [*package_files(), ROOT / "pyproject.toml", ROOT / "tests/layers.py"]:
+        write_file(tmp_path / path.relative_to(ROOT), path.read_bytes())
+    for package, imported in (
+        ("course", "lecturelib.classroom"),
+        ("sgd", "pandas"),
+        ("bounds", "lecturelib.convex"),
+        ("stability", "lecturelib.bounds"),
+    ):
+        write_file(tmp_path / "lecturelib" / package / "breach.py", f"import {imported}")
+    command = [sys.executable, "-X", "utf8", "-c", runpy.run_path(ROOT / "run.py")["LINT_IMPORTS"]]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert result.returncode == 1
+    assert " 4 broken" in result.stdout
 
 
 def test_importing_the_mathematics_loads_no_plotting_or_jupyter():

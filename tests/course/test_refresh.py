@@ -5,11 +5,12 @@ from lecturelib.course.refresh import find_notebooks, refresh
 
 
 def test_notebooks_are_found_by_path_or_prefix(book):
-    chapters = book.root / "chapters"
-    assert find_notebooks([], chapters) == [book.sums, book.plots]
-    assert find_notebooks(["07", str(book.sums)], chapters) == [book.sums]
+    homework = book.notebook("07_homework", "# A student's work, which the contents do not name")
+    assert find_notebooks([str(homework)], book.root) == [homework]
+    assert find_notebooks([], book.root) == [book.sums, book.plots]
+    assert find_notebooks(["07", str(book.sums)], book.root) == [book.sums]
     with pytest.raises(BookError, match=r"'99'.*07_sums, b_plots"):
-        find_notebooks(["99"], chapters)
+        find_notebooks(["99"], book.root)
 
 
 @pytest.mark.slow

@@ -4,8 +4,10 @@ from dataclasses import replace
 import nbformat
 import pytest
 
-from lecturelib.classroom.bank import problems as bank
+from lecturelib.classroom.bank.catalog import read_bank
 from lecturelib.classroom.bank.check import faults
+from lecturelib.classroom.bank.problems import Part, Role
+from lecturelib.classroom.bank.reader import read_problems
 from lecturelib.classroom.judging.kernel import Limits
 from lecturelib.cli.main import main
 from lecturelib.course.errors import BookError
@@ -14,9 +16,9 @@ from lecturelib.course.errors import BookError
 def test_the_listing(tiny_bank, capsys):
     assert main(["problems", "--bank", str(tiny_bank().parent), "--chapters", "07"]) == 0
     assert [line.split() for line in capsys.readouterr().out.splitlines()[1:]] == [
-        ["7", "do-double", "3", "easy", "code", "Double"],
-        ["7", "do-square", "4", "easy", "code", "Square"],
-        ["7", "prove-even", "8", "hard", "proof", "Evens"],
+        ["7", "do-double", "3", "easy", "code", "no", "Double"],
+        ["7", "do-square", "4", "easy", "code", "no", "Square"],
+        ["7", "prove-even", "8", "hard", "proof", "no", "Evens"],
     ]
 
 
@@ -43,7 +45,7 @@ def test_the_listing(tiny_bank, capsys):
 )
 def test_a_slip_in_the_bank_is_an_error_and_not_a_leak(tiny_bank, old, new, message):
     with pytest.raises(BookError, match=re.escape(message)):
-        bank.read_bank(tiny_bank(old, new).parent)
+        read_bank(tiny_bank(old, new).parent)
 
 
 @pytest.mark.parametrize(
@@ -78,14 +80,14 @@ def test_a_bad_command_says_what_to_do(tiny_bank, monkeypatch, capsys, arguments
     ],
 )
 def test_the_check_finds_an_unsound_problem(tiny_bank, old, new, fault):
-    problem = bank.read_problems(tiny_bank(old, new))[0]
+    problem = read_problems(tiny_bank(old, new))[0]
     assert fault in "\n".join(faults(problem, Limits()))
 
 
 @pytest.mark.slow
 def test_a_wrong_answer_that_kills_the_kernel_does_not_spoil_the_next(tiny_bank):
-    problem = bank.read_problems(tiny_bank())[0]
-    fatal = bank.Part(bank.Role.WRONG_ANSWER, "import os\ndef double(x):\n    os._exit(1)")
+    problem = read_problems(tiny_bank())[0]
+    fatal = Part(Role.WRONG_ANSWER, "import os\ndef double(x):\n    os._exit(1)")
     assert list(faults(replace(problem, parts=(fatal, *problem.parts)), Limits())) == []
 
 

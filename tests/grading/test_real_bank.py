@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from lecturelib.classroom.bank.catalog import read_bank
 from lecturelib.classroom.bank.check import faults
 from lecturelib.classroom.bank.pages import problem_pages
-from lecturelib.classroom.bank.problems import Role, read_bank, without_solution
+from lecturelib.classroom.bank.problems import Role, without_solution
 from lecturelib.classroom.cells import source_notebook
 from lecturelib.classroom.judging.kernel import Limits
 

@@ -1,6 +1,7 @@
 """Nothing of the bank's secrets, or of a course, reaches the site or the student's copy."""
 
 import io
+import os
 import re
 import shutil
 import subprocess
@@ -12,7 +13,27 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lecturelib.course.errors import BookError
+from lecturelib.course.files import write_file
+from lecturelib.course.manifest import MANIFEST, package_files
 from lecturelib.course.solutions import without_solutions
+from lecturelib.course.sources import TOOLS
+
+STRAYS = (
+    "chapters/problems-exam-draft.md",
+    "chapters/midterm_solutions.png",
+    "chapters/notes.md",
+    "chapters/exam.bib",
+    "course/submitted/ann/hw1/hw1.md",
+    "exercises/_toc.yml",
+    "_static/key.pdf",
+    "_static/key.js",
+)
+LIBRARY_STRAYS = (
+    "exam_solutions.py",
+    "logistic/answers.py",
+    "datasets/data/grades.csv",
+    "course/site/static/answers.js",
+)
 
 # The marker is long, so that no picture's base64 holds it by chance.
 EXERCISES = [
@@ -47,18 +68,28 @@ def with_exercises(path, cells=EXERCISES):
 
 
 @pytest.mark.slow
-def test_the_site_and_the_handout_keep_the_secrets(book, tiny_bank, tmp_path):
+def test_the_site_and_the_handout_keep_the_secrets(book, tiny_bank, root, tmp_path):
     with_exercises(book.sums)
-    tiny_bank(path=book.root / "exercises" / "07_sums.ipynb")
+    tiny_bank("`, easy", "`, easy, published", book.root / "exercises" / "07_sums.ipynb")
     tiny_bank("Show that", "PLANTED", book.root / "exercises" / "07_exam.ipynb")
-    book.write("course/submitted/ann/hw1/hw1.md", "# PLANTED")
-    book.notebook("hw1", "# PLANTED")
+    for name in ("hw1", "07_solutions", "problems-07", "problems-07-solutions"):
+        book.notebook(name, "# PLANTED")
+    for name in STRAYS:
+        book.write(name, "# PLANTED")
+    # The commands run from a copy of the library, which has strays of its own.
+    library = tmp_path / "library"
+    for path in [*package_files(), MANIFEST, *(root / name for name in (*TOOLS, "_toc.yml"))]:
+        write_file(library / path.relative_to(root), path.read_bytes())
+    for name in (*LIBRARY_STRAYS, "../chapters/notes.md"):
+        write_file(library / "lecturelib" / name, "# PLANTED")
+    book.environment["PYTHONPATH"] = str(library)
     book.edit(book.root / "_toc.yml", "b_plots\n", "b_plots\n- glob: chapters/problems-*\n")
     book.succeed("refresh", book.sums)
     (book.root / "exercises" / "07_sums.ipynb").write_text("the build never reads this: PLANTED")
 
     book.succeed("build")
-    assert "is even" in book.page("problems-07")
+    assert "do-square" in book.page("problems-07")
+    assert holding("prove-even", book.site) == []
     assert "YOUR CODE HERE" in book.page("problems-07")
     assert holding("planted", book.site) == []
     published = holding("xyzzqxyzzq", book.site)
@@ -76,13 +107,49 @@ def test_the_site_and_the_handout_keep_the_secrets(book, tiny_bank, tmp_path):
         zipped = {name.partition("/")[2] for name in archive.namelist()}
     assert zipped == {p.relative_to(copy).as_posix() for p in copy.rglob("*") if p.is_file()}
 
+    assert not (copy / "lecturelib/classroom").exists()
+
     # A student's first command, with a real install.
     built = subprocess.run([sys.executable, copy / "run.py", "build"], capture_output=True)
     assert built.returncode == 0, built.stderr
     assert (copy / "_build/html/chapters/problems-07.html").is_file()
     lab = subprocess.run([sys.executable, copy / "run.py", "lab", "--version"], capture_output=True)
     assert lab.stdout.startswith(b"4.")
+    python = shutil.which("python", path=copy / ".venv" / ("Scripts" if os.name == "nt" else "bin"))
+    for command in (
+        [sys.executable, "run.py", "refresh", "07"],
+        [python, "-m", "pip", "install", "--no-deps", "--target", tmp_path / "installed", "."],
+    ):
+        result = subprocess.run(command, cwd=copy, capture_output=True)
+        assert result.returncode == 0, result.stderr
+    assert (tmp_path / "installed/lecturelib/datasets/data/adult.data.gz").is_file()
     shutil.rmtree(copy / ".venv")
+
+
+@pytest.mark.slow
+def test_a_plain_build_drops_strays_and_what_is_no_longer_published(book):
+    def build():
+        result = book.python("-c", "from jupyter_book.cli.main import main; main()", "build", ".")
+        assert result.returncode == 0, result.stdout
+        return result.stdout
+
+    contents = "format: jb-book\nroot: chapters/index\nchapters:\n- glob: chapters/problems-*\n"
+    book.write("_toc.yml", f"{contents}- file: chapters/exam\n")
+    book.write("chapters/exam.md", "# xyzzqxyzzq\n\n![](exam.svg) {download}`exam.csv`")
+    book.write("chapters/index.md", "# Tiny\n\n![](kept.svg) {download}`kept.csv`")
+    for suffix in ("svg", "csv"):
+        book.write(f"chapters/exam.{suffix}", "<svg>xyzzqxyzzq</svg>")
+        book.write(f"chapters/kept.{suffix}", "<svg>qzzyxqzzyx</svg>")
+    for name in STRAYS:
+        book.write(name, "# PLANTED")
+    assert "Leaving out problems-exam-draft.md" in build()
+    assert holding("xyzzqxyzzq", book.site)
+    book.write("_toc.yml", contents)
+    build()
+    assert holding("xyzzqxyzzq", book.site) == holding("planted", book.site) == []
+    folders = {re.split(r"[/\\]", name)[0] for name in holding("qzzyxqzzyx", book.site)}
+    assert folders == {"_images", "_downloads", "handout.zip"}
+    assert (book.site / "_sources/chapters/index.md").is_file()
 
 
 def test_hiding_takes_every_solution_and_nothing_else_from_the_real_chapters(root):

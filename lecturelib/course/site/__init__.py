@@ -3,10 +3,30 @@
 from sphinx.application import Sphinx
 from sphinx.util.typing import ExtensionMetadata
 
-from . import assets, docstrings, download, notebook_cache, numbering, punctuation, strictness
+from . import (
+    assets,
+    docstrings,
+    download,
+    notebook_cache,
+    numbering,
+    punctuation,
+    selection,
+    strictness,
+)
+
+PARTS = (
+    selection,
+    assets,
+    docstrings,
+    download,
+    notebook_cache,
+    numbering,
+    punctuation,
+    strictness,
+)
 
 
 def setup(app: Sphinx) -> ExtensionMetadata:
-    for part in (assets, docstrings, download, notebook_cache, numbering, punctuation, strictness):
+    for part in PARTS:
         part.connect(app)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -7,8 +7,10 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
+from ..manifest import library_files
 from ..sources import mathjax_folder
 
+STATIC = Path(__file__).resolve().with_name("static")
 # All that this build of MathJax loads while its menu is off: 1.7 MB of the package's 24.
 MATHJAX_SCRIPT = "tex-chtml-full.js"
 MATHJAX_FONTS = "output/chtml/fonts/woff-v2"
@@ -23,7 +25,8 @@ def connect(app: Sphinx) -> None:
 
 
 def _configure(app: Sphinx, config: Config) -> None:
-    config.html_static_path = [*config.html_static_path, str(Path(__file__).parent / "static")]
+    ours = [str(path) for path in library_files() if path.parent == STATIC]
+    config.html_static_path = [*config.html_static_path, *ours]
     config.mathjax_path = f"mathjax/{MATHJAX_SCRIPT}"
 
 

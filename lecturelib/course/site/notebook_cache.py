@@ -20,7 +20,9 @@ from sphinx.environment import BuildEnvironment
 from ..._progress import say
 from ..errors import BookError
 from ..execution import execute_all, read_notebook
-from ..sources import PACKAGE
+from ..manifest import PACKAGE, library_files
+
+DIGITS = 16
 
 
 def connect(app: Sphinx) -> None:
@@ -32,16 +34,15 @@ def library_fingerprint() -> str:
     digest = hashlib.sha256(sys.version.encode())
     for dependency in ("numpy", "scipy", "matplotlib"):
         digest.update(version(dependency).encode())
-    for path in sorted(PACKAGE.rglob("[!.]*")):
-        relative = path.relative_to(PACKAGE)
-        if path.is_file() and not {"__pycache__", ".ipynb_checkpoints"} & {*relative.parts}:
-            digest.update(relative.as_posix().encode() + hashlib.sha256(path.read_bytes()).digest())
-    return digest.hexdigest()[:16]
+    for path in library_files():
+        name = path.relative_to(PACKAGE).as_posix()
+        digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:DIGITS]
 
 
 def _choose_cache(app: Sphinx, config: Config) -> None:
     current = Path(app.outdir).parent / "executed" / library_fingerprint()
-    for cache in current.parent.glob("*"):
+    for cache in current.parent.glob("[0-9a-f]" * DIGITS):
         if cache != current:
             shutil.rmtree(cache, ignore_errors=True)
     config.nb_execution_cache_path = str(current)

@@ -6,6 +6,8 @@ import re
 from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 
+from ..errors import DISK_FULL, BookError, is_disk_full
+
 # MyST-NB numbers line l of cell c as 10000 c + l.
 NOTEBOOK_LINE = re.compile(r"\.ipynb:(\d+)\d{4}\b")
 
@@ -14,7 +16,7 @@ def connect(app: Sphinx) -> None:
     # What "-W --keep-going" sets, so that a plain "jupyter-book build" is strict too.
     app.keep_going = True
     app.connect("env-get-outdated", _read_every_page)
-    app.connect("build-finished", _stop_on_warnings, priority=900)
+    app.connect("build-finished", _stop_on_failure, priority=900)
     for handler in logging.getLogger("sphinx").handlers:
         handler.addFilter(_name_the_cell)
 
@@ -24,7 +26,11 @@ def _read_every_page(app: Sphinx, env: BuildEnvironment, *changes: set[str]) -> 
     return env.found_docs
 
 
-def _stop_on_warnings(app: Sphinx, error: Exception | None) -> None:
+def _stop_on_failure(app: Sphinx, error: Exception | None) -> None:
+    if error is not None and is_disk_full(error):
+        raise SystemExit(DISK_FULL)  # in place of Sphinx's traceback
+    if isinstance(cause := getattr(error, "orig_exc", None), BookError):
+        raise SystemExit(str(cause))
     if error is None and app.statuscode:
         raise SystemExit("The build counts each warning above as an error.")
 
