@@ -1,16 +1,36 @@
 import os
+import unicodedata
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from lecturelib.classroom.intake import inbox
-from lecturelib.classroom.intake.senders import Sender, by_sender, copy_number, student_id
+from lecturelib.classroom.intake.senders import Sender, by_sender, copy_number, student_id, updated
 from lecturelib.course.errors import BookError
+
+QUICK = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+JOHN = "John Smith.ipynb"
+
+
+def grouped(names, place):
+    files = [inbox.File(tuple(name.split("/")), 0, (), bytes) for name in names]
+    return by_sender(files, "hw1", place)[0]
 
 
 def senders(*names):
-    files = [inbox.File(tuple(name.split("/")), 0, (), bytes) for name in names]
-    return list(by_sender(files, "hw1", "week 3.zip")[0])
+    return list(grouped(names, "week 3.zip"))
+
+
+def file_under(known, *names, place="week 3.zip"):
+    """Add a batch to the students who are known, and return each file's student."""
+    students = {}
+    for sender, files in grouped(names, place).items():
+        student = student_id(sender, known)
+        known[student] = updated(known.get(student, sender), sender)
+        students |= {file.name: student for file in files}
+    return [students[name] for name in names]
 
 
 @pytest.mark.parametrize(
@@ -21,6 +41,9 @@ def senders(*names):
         ("doe_jane_late_123_9001_hw1.ipynb", Sender("doe_jane", "123", late=True)),
         ("LATE_anon_Xy12z_9001_hw1.ipynb", Sender("", "anon_Xy12z", late=True)),
         ("anon_Xy12z_9001_hw1.ipynb", Sender("", "anon_Xy12z")),
+        ("adébáyọ̀olú_123_9001_hw1.ipynb", Sender("adébáyọ̀olú", "123")),
+        ("i\u0307nanali_LATE_123_9001_hw1.ipynb", Sender("i\u0307nanali", "123", late=True)),
+        ("शर्माराम_123_9001_hw1.ipynb", Sender("शर्माराम", "123")),
         ("doejane_123_text.html", Sender("doejane", "123")),
         ("Jane Doe_55_assignsubmission_file/hw1.ipynb", Sender("Jane Doe", "55")),
         ("Jane Doe_55_assignsubmission_file_/a_1_2_b.ipynb", Sender("Jane Doe", "55")),
@@ -76,6 +99,106 @@ def test_a_link_to_a_student_s_folder_is_not_passed_over(tmp_path):
     (tmp_path / "inbox" / "ann").symlink_to(tmp_path / "elsewhere")
     with inbox.open_inbox(tmp_path / "inbox") as files:
         assert [sender.name for sender in by_sender(files, "hw1", "inbox")[0]] == ["ann"]
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        [f"section 1/{JOHN}", f"section 2/{JOHN}"],
+        ["all/secA/John Smith/hw1.ipynb", "all/secB/John Smith/hw1.ipynb"],
+        [f"hw1 Section G/late/{JOHN}", f"late/Section H/{JOHN}"],
+        [f"sec 1/tutorial 1/{JOHN}", f"sec 2/tutorial 1/{JOHN}", f"sec 2/tutorial 2/{JOHN}"],
+        [f"late/{JOHN}", f"section 1/{JOHN}", f"section 2/{JOHN}"],
+        ["hw1.ipynb", "late/hw1.ipynb", "section 1/hw1.ipynb", "section 2/hw1.ipynb"],
+        ["anon_Xy12z_900_hw1.ipynb", "anon_xY12z_901_hw1.ipynb", "anon_xy12z_902_hw1.ipynb"],
+        ["anon_Xy12z.ipynb", "anon_xY12z.ipynb"],
+        ["Weiß.ipynb", "Weiss.ipynb"],
+        ["Team A_7_assignsubmission_file/hw1.ipynb", "Al Lee_7_assignsubmission_file/hw1.ipynb"],
+    ],
+)
+def test_different_people_get_different_folders_and_keep_them(paths):
+    known = {}
+    students = file_under(known, *paths)
+    assert len({student.casefold() for student in students}) == len(paths)
+    assert file_under(known, *reversed(paths)) == students[::-1]
+
+
+@pytest.mark.parametrize(
+    "place", ["section {}", "hw1 Sec-0{}.zip", "/course/section {}/hw1", "/section {}/" + JOHN]
+)
+def test_namesakes_stay_apart_when_sections_are_graded_one_by_one(place):
+    known = {}
+    students = [file_under(known, JOHN, place=place.format(n))[0] for n in (1, 2, 1, 2)]
+    assert students == ["john_smith", "john_smith_section_2"] * 2
+    assert file_under(known, f"section 2/{JOHN}", f"section 1/{JOHN}") == students[1:3]
+
+
+def test_late_work_is_the_only_namesake_s_and_otherwise_nobody_s():
+    known = {}
+    assert file_under(known, f"late/{JOHN}", f"section 1/{JOHN}") == ["john_smith"] * 2
+    for path in (f"late/{JOHN}", f"section 1/{JOHN}"):
+        assert file_under(known, path) == ["john_smith"]
+    assert file_under(known, f"section 2/{JOHN}") == ["john_smith_section_2"]
+    late = file_under(known, f"late/{JOHN}")
+    assert len(known) == 3
+    assert file_under(known, f"{late[0]}.ipynb") == late
+    assert file_under(known, f"late/{JOHN}") == late
+    assert file_under(known, "john_smith_section_2.ipynb") == ["john_smith_section_2"]
+
+
+def test_a_section_s_work_never_replaces_that_of_a_namesake_from_elsewhere():
+    known = {}
+    assert file_under(known, JOHN, place="Monday") != file_under(known, JOHN, place="section 2")
+
+
+def test_a_file_named_after_a_student_s_id_keeps_what_the_platform_said():
+    known = {}
+    assert file_under(known, "doe_12_900_hw1.ipynb") == file_under(known, "doe_12.ipynb")
+    assert known["doe_12"].lms_id == "12"
+
+
+@pytest.mark.parametrize(
+    ("path", "student", "stored"),
+    [
+        (f"section 2/{JOHN}", "john_smith", Sender("John Smith")),
+        ("doe_LATE_12_900_hw1.ipynb", "doe_12", Sender("doe", "12", True)),
+        ("Al Lee_7_assignsubmission_file/hw1.ipynb", "al_lee_7", Sender("Al Lee", "7")),
+        ("anon_Xy12z_900_hw1.ipynb", "anon_xy12z", Sender("", "anon_Xy12z")),
+        ("i\u0307nan_12_900_hw1.ipynb", "i_nan_12_900_cc6e59", Sender("i\u0307nan_12_900")),
+    ],
+)
+def test_a_student_of_format_1_keeps_their_id(path, student, stored):
+    assert file_under({student: stored}, path) == [student]
+
+
+@QUICK
+@given(
+    st.text(st.characters(categories=["Ll", "Lo", "Mn", "Mc"]), min_size=3),
+    st.booleans(),
+    st.integers(1, 10**9),
+    st.text("ab_1 (-"),
+)
+def test_any_name_that_canvas_writes_is_read_back(name, late, user, ending):
+    (sender,) = senders(f"{name}_{'LATE_' * late}{user}_9001_{ending}x.ipynb")
+    assert (sender.name, sender.lms_id, sender.late) == (name, str(user), late)
+
+
+@QUICK
+@given(
+    st.lists(
+        st.tuples(
+            st.sampled_from(["", "late/", "section 1/", "section 2/"]),
+            st.text("sSßé_ *", min_size=1, max_size=3).map("a{}.ipynb".format),
+        ).map("".join),
+        unique=True,
+    )
+)
+def test_a_download_graded_again_gives_the_same_students_in_distinct_folders(paths):
+    known = {}
+    students = file_under(known, *paths)
+    assert len(known) == len(senders(*paths))
+    assert len({unicodedata.normalize("NFD", key).casefold() for key in known}) == len(known)
+    assert file_under(known, *paths) == students
 
 
 def test_ids_are_distinct_and_safe_as_folders():

@@ -38,8 +38,15 @@ HEADINGS = {
     for prefix in ("student", "students", "legal", "")
     for heading in PERSONAL
 }
-NOT_STUDENTS = (["points", "possible"], ["student", "test"], ["test", "student"])
+NOT_STUDENTS = ("pointspossible", "studenttest", "teststudent", "total", "totals", "average")
 ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.I)
+UNROUND = (
+    "which a spreadsheet has rounded. Download the list again, and use it unopened, or import "
+    "that column as text."
+)
+WHOLE_NUMBER = re.compile(
+    r"""(?:'|=")?(?P<digits>\d+|[1-9]\d{0,2}(?:[,. '\u2019]\d{3})+)(?:[.,]00?)?"?"""
+)
 
 Cells = dict[str, list[str]]  # a row's distinct values under each heading
 
@@ -103,7 +110,19 @@ def _people(path: Path, table: Table) -> list[Enrolled]:
             seen.add(person)
     if not people:
         raise BookError(f"{path} lists no students.")
+    _refuse_rounded(path, people)
     return people
+
+
+def _refuse_rounded(path: Path, people: list[Enrolled]) -> None:
+    """Saved once more, 1.23457E+11 is 123457000000, and shows only in that students share it."""
+    holders: dict[str, str] = {}
+    for person in people:
+        holder = holders.setdefault(person.lms_id, person.name)
+        if holder != person.name and re.fullmatch(r"\d{6}0{6,}", person.lms_id):
+            raise BookError(
+                f"{path} gives both {holder} and {person.name} the id {person.lms_id}, {UNROUND}"
+            )
 
 
 def _cells(header: list[str], row: list[str]) -> Cells:
@@ -139,10 +158,7 @@ def _fault(table: Table, header: list[str], row: list[str], cells: Cells) -> str
             )
     for value in _values(cells, IDS)[:1] + _values(cells, FULL_NAME):
         if ROUNDED.fullmatch(value):
-            return (
-                f"has the id {value}, which a spreadsheet has rounded. Download the list again, "
-                "and use it unopened, or import that column as text."
-            )
+            return f"has the id {value}, {UNROUND}"
     return ""
 
 
@@ -185,12 +201,18 @@ def _person(cells: Cells, *, is_half: bool) -> Enrolled | None:
     names = parts + whole if first and last else whole + parts
     names.sort(key=str.isdigit)  # "Student" may be a number
     labels = names + logins + ids
-    if not labels or name_words(labels[0]) in NOT_STUDENTS:
+    if not labels or name_key(labels[0]) in NOT_STUDENTS:
         return None
-    section = "".join(cells.get("section", [])[:1])
+    section = _unformatted("".join(cells.get("section", [])[:1]))
     return Enrolled(labels[0], "".join(ids[:1]), tuple(ids + logins + names[1:]), section)
 
 
 def _id(value: str) -> str:
-    # Moodle writes "Participant 123", in the site's language; a spreadsheet may write 123.0.
-    return re.sub(r"^\D+ (?=\d+$)|(?<=\d)[.,]00?$", "", value)
+    # Moodle writes "Participant 123", in the site's language.
+    return _unformatted(re.sub(r"^\D+ (?=\d+$)", "", value))
+
+
+def _unformatted(value: str) -> str:
+    """Return 1234 for what a spreadsheet makes of it: 1234.0, 1,234, '1234 or ="1234"."""
+    match = WHOLE_NUMBER.fullmatch(unicodedata.normalize("NFKC", value))
+    return re.sub(r"\D", "", match["digits"]) if match else value

@@ -87,7 +87,8 @@ def student_id(sender: Sender, known: Mapping[str, Sender]) -> str:
 
 def updated(stored: Sender, newest: Sender) -> Sender:
     """Return what is known of a student after a new file, which may say less about them."""
-    if (stored.lms_id and not newest.lms_id) or (stored.section and not newest.section):
+    says_less = stored.lms_id or (stored.section and not newest.section)
+    if not newest.lms_id and (says_less or _label(newest) != _label(stored)):
         return replace(stored, late=newest.late)
     return newest
 

@@ -11,18 +11,22 @@ from itertools import islice
 from pathlib import Path
 
 import chardet
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from ...course.errors import BookError
 from .names import name_key
 
 MAX_MB = 10
 MAX_UNPACKED_MB = 100
+MAX_CELLS = 1_000_000
 HEADER_ROWS = 50  # the header must be among the first so many
 DELIMITERS = ",;\t|"
 ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # Names give a detector little to go on, so it chooses only among what spreadsheets write.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "cp1250")
+ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp932", "cp949", "gb18030"),
+)
 
 Rows = list[list[str]]
 
@@ -132,16 +136,13 @@ def _sheet(path: Path, content: bytes, keys: set[str]) -> Rows:
                 )
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets = {
-            sheet.name: [
-                list(map(_cell_text, row))
-                for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-            ]
+            sheet.name: _sheet_rows(path, book.get_sheet_by_name(sheet.name))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible
         }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise BookError(
-            f"{path} is damaged, has a password, or is not an .xlsx or .ods workbook. "
+            f"{path} is damaged, has a password, or is not an .xlsx or .ods workbook ({error}). "
             "Save it again from the spreadsheet, or as CSV."
         ) from error
     fitting = [name for name, rows in sheets.items() if _header_index(rows, keys) is not None]
@@ -151,6 +152,16 @@ def _sheet(path: Path, content: bytes, keys: set[str]) -> Rows:
             "Put all the rows on one sheet, and save that alone."
         )
     return sheets[fitting[0]] if fitting else next(filter(None, sheets.values()), [])
+
+
+def _sheet_rows(path: Path, sheet: CalamineSheet) -> Rows:
+    height, width = (index + 1 for index in sheet.end or (0, 0))
+    if height * width > MAX_CELLS:
+        raise BookError(
+            f"{path} is too large: the sheet {sheet.name!r} reaches row {height:,} and column "
+            f"{width:,}, and may span {MAX_CELLS:,} cells. Delete what lies outside the table."
+        )
+    return [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
 
 
 def _cell_text(value: object) -> str:
