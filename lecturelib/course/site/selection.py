@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.environment import BuildEnvironment
 
 from ..._progress import say
 from ..contents import pages, yaml_entries
@@ -14,6 +15,7 @@ from ..errors import BookError
 def connect(app: Sphinx) -> None:
     app.connect("config-inited", _choose_pages)
     app.connect("config-inited", _ignore_unnamed_static_folder)
+    app.connect("env-updated", _forget_search_index)
     app.connect("build-finished", _remove_leftovers)
 
 
@@ -40,6 +42,11 @@ def _ignore_unnamed_static_folder(app: Sphinx, config: Config) -> None:
         for setting in ("html_css_files", "html_js_files"):
             config[setting] = [name for name in config[setting] if name not in found]
         say("Leaving out _static, which html_static_path in _config.yml does not name.")
+
+
+def _forget_search_index(app: Sphinx, env: BuildEnvironment) -> None:
+    """Sphinx would keep a withdrawn page's words. Every page is about to be indexed again."""
+    (Path(app.outdir) / "searchindex.js").unlink(missing_ok=True)
 
 
 def _remove_leftovers(app: Sphinx, error: Exception | None) -> None:
