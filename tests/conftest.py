@@ -116,15 +116,15 @@ def browser():
         chromium.close()
 
 
-@pytest.fixture
-def jupyter(tmp_path):
+@pytest.fixture(scope="session")
+def jupyter(tmp_path_factory):
     """Return a context in which a module serves Jupyter on loopback; it gives a URL and a token."""
-    home = tmp_path / ".jupyter"
     private = ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")
     options = ("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0")
 
     @contextmanager
     def serve(*arguments):
+        home = tmp_path_factory.mktemp("jupyter")
         server = psutil.Popen(
             [sys.executable, "-m", *map(str, arguments), *options],
             env={**os.environ, **dict.fromkeys(private, str(home))},

@@ -1,43 +1,97 @@
-"""Render Markdown and TeX as HTML that needs no script. A student's text stays text."""
+"""Turn a notebook's Markdown into inert HTML, for the marking screen and the feedback alike."""
 
-import html
-import re
 from functools import lru_cache
-from typing import Any
-from xml.etree.ElementTree import Element
+from itertools import count, pairwise
 
-from latex2mathml.converter import convert_to_element
-from markdown_it import MarkdownIt
-from mdit_py_plugins.amsmath import amsmath_plugin
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from markupsafe import Markup
+from nbformat import NotebookNode
 
-LAYOUT_ATTRIBUTES = {
-    *("accent", "columnalign", "display", "displaystyle", "fence", "form", "linethickness"),
-    *("lspace", "mathvariant", "maxsize", "minsize", "movablelimits", "rspace", "stretchy"),
-    "width",
-}
+from ..cells import grade_id, is_answer
+from ..intake.restore import OWN_CELL
+from .equations import formula_html, labels_of
+from .markdown import MAX_CHARACTERS, PLACEHOLDER, Draft, parse
+from .sanitizer import sanitize
 
-
-@lru_cache(maxsize=32)  # every student's page repeats the statements
-def render(markdown: str) -> str:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    parser.use(amsmath_plugin, renderer=lambda tex: _formula(tex, {"display_mode": True}))
-    return parser.use(dollarmath_plugin, double_inline=True, renderer=_formula).render(markdown)
+_parse_given = lru_cache(maxsize=128)(parse)  # every student's page repeats the statements
 
 
-def _formula(tex: str, options: dict[str, Any]) -> str:
-    display = "block" if options["display_mode"] else "inline"
-    # Only with braces does the converter choose the letter's own character, which Chromium needs.
-    known = re.sub(r"(\\math(?:bb|cal|bf))\s+(\w)", r"\1{\2}", tex).replace("{aligned}", "{split}")
-    try:
-        return _serialized(convert_to_element(known, display=display))
-    except Exception:  # the converter's errors have no common class
-        return f"<code>{html.escape(tex)}</code>"
+def is_students(cell: NotebookNode) -> bool:
+    return is_answer(cell) or OWN_CELL in cell.metadata
 
 
-def _serialized(element: Element) -> str:
-    """The converter's own serializer leaves the contents of \\text{...} unescaped."""
-    kept = {key: value for key, value in element.attrib.items() if key in LAYOUT_ATTRIBUTES}
-    attributes = "".join(f' {key}="{html.escape(value)}"' for key, value in kept.items())
-    inside = html.escape(html.unescape(element.text or "")) + "".join(map(_serialized, element))
-    return f"<{element.tag}{attributes}>{inside}</{element.tag}>"
+def is_for_marker(cell: NotebookNode) -> bool:
+    """Tell if this is the solution and rubric that follow a proof, which the student never had."""
+    return not grade_id(cell) and OWN_CELL not in cell.metadata
+
+
+def render(markdown: str, *, is_comment: bool = False) -> Markup:
+    """Render text that stands alone, and so has no equation numbers but its own tags."""
+    draft = parse(markdown, is_comment=is_comment)
+    return _finish(draft, {}, _labels(draft, {}))
+
+
+def render_cells(cells: list[NotebookNode]) -> dict[int, Markup]:
+    """Render a submission's Markdown cells, by position, with the numbers that the student saw."""
+    drafts, counter, unseen = _drafts(cells), count(1), _unseen(cells)
+    numbers: dict[int, dict[str, int]] = {}
+    given_labels: dict[str, str] = {}
+    all_labels: dict[str, str] = {}
+    for index, draft in drafts.items():
+        keys = [key for key, formula in draft.formulas.items() if formula.is_numbered]
+        numbers[index] = {} if index in unseen else {key: next(counter) for key in keys}
+        labels = _labels(draft, numbers[index])
+        all_labels |= labels
+        if not is_students(cells[index]):
+            given_labels |= labels
+    # Students reuse a label from problem to problem, so a cell's own comes first.
+    return {
+        index: _finish(
+            draft,
+            numbers[index],
+            (all_labels if is_students(cells[index]) else given_labels)
+            | _labels(draft, numbers[index]),
+        )
+        for index, draft in drafts.items()
+    }
+
+
+def _drafts(cells: list[NotebookNode]) -> dict[int, Draft]:
+    drafts, room = {}, MAX_CHARACTERS
+    for index, cell in enumerate(cells):
+        if cell.cell_type == "markdown" and is_students(cell):
+            drafts[index] = parse(cell.source, room=room)
+            room -= drafts[index].characters_parsed
+        elif cell.cell_type == "markdown":
+            drafts[index] = _parse_given(cell.source)
+    return drafts
+
+
+def _unseen(cells: list[NotebookNode]) -> set[int]:
+    """Return the cells that the student's notebook lacked: solutions, and statements put back."""
+    restored = {
+        index
+        for index, (edited, cell) in enumerate(pairwise(cells), 1)
+        if OWN_CELL in edited.metadata
+        and not is_students(cell)
+        and edited.source.partition("\n")[0] == cell.source.partition("\n")[0]
+    }
+    return restored | {index for index, cell in enumerate(cells) if is_for_marker(cell)}
+
+
+def _labels(draft: Draft, numbers: dict[str, int]) -> dict[str, str]:
+    return {
+        label: target
+        for key, formula in draft.formulas.items()
+        for label, target in labels_of(formula, numbers.get(key)).items()
+    }
+
+
+def _finish(draft: Draft, numbers: dict[str, int], labels: dict[str, str]) -> Markup:
+    formulas = {
+        key: formula_html(formula, numbers.get(key), labels)
+        for key, formula in draft.formulas.items()
+    }
+    html = sanitize(PLACEHOLDER.sub(lambda key: formulas.pop(key[0], key[0]), draft.html))
+    # Base64 is safe anywhere. Each picture goes in once, or a short text could make a vast page.
+    pictures = dict(draft.pictures)
+    return Markup(PLACEHOLDER.sub(lambda key: pictures.pop(key[0], ""), html))
