@@ -175,7 +175,9 @@ def install(requirements: str) -> None:
     mend = UNFINISHED.exists()
     UNFINISHED.touch()
     pip = (PYTHON, "-m", "pip", "--disable-pip-version-check", "install")
-    uv = (PYTHON, "-m", "uv", "pip", "install", "--python", PYTHON)
+    uv: tuple[str | Path, ...] = (PYTHON, "-m", "uv", "pip", "install", "--python", PYTHON)
+    if requirements not in BASIC:
+        uv += ("--compile-bytecode",)  # confined code cannot store it, and would pay each time
     arguments = ("-r", requirements, *(["--force-reinstall"] if mend else []))
     # uv is much faster, but only pip knows about a mirror set in pip's own configuration.
     if not (succeeds(*pip, "--quiet", "uv") and succeeds(*uv, *arguments)):

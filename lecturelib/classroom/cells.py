@@ -7,10 +7,13 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from ..course.refresh import KERNEL
-from .assignment import FORMAT
 from .bank.problems import Problem, Role, points_text
+from .status import Note, Status
 
+FORMAT = 1  # of the metadata of an assignment's notebooks
 TITLE_ID = "title"
+OWN_CELL = "own_cell"  # metadata: the problem in which a student added this cell
+FAILURE = "failure"  # metadata: how the cell failed
 INSTRUCTIONS = """\
 Replace each `YOUR CODE HERE` and `YOUR ANSWER HERE`. Write proofs in Markdown, with formulas \
 between dollar signs. You may add cells, and import \
@@ -36,6 +39,32 @@ def is_answer(cell: NotebookNode) -> bool:
 
 def is_graded(cell: NotebookNode) -> bool:
     return cell.metadata.get("nbgrader", {}).get("grade", False)
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return is_graded(cell) and not is_answer(cell)
+
+
+def is_setup(cell: NotebookNode) -> bool:
+    return "_setup" in grade_id(cell)
+
+
+def is_check(cell: NotebookNode) -> bool:
+    return "_check" in grade_id(cell)
+
+
+def owner(cell: NotebookNode) -> str:
+    """Return the problem that a cell is part of, whether we wrote it or the student added it."""
+    return cell.metadata.get(OWN_CELL) or problem_of(grade_id(cell))
+
+
+def failure_of(cell: NotebookNode) -> Note | None:
+    failure = cell.metadata.get(FAILURE)
+    return Note(Status(failure["status"]), failure["detail"]) if failure else None
+
+
+def set_failure(cell: NotebookNode, failure: Note) -> None:
+    cell.metadata[FAILURE] = {"status": failure.status.value, "detail": failure.detail}
 
 
 def source_notebook(name: str, problems: list[Problem], *, explained: bool = False) -> NotebookNode:

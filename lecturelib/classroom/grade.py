@@ -1,101 +1,182 @@
 """Grade every filed notebook whose marks are missing or stale, several at a time."""
 
-import hashlib
+import copy
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
 from .._progress import say
 from ..course.errors import BookError
-from ..course.execution import KERNELS, read_notebook
+from ..course.execution import read_notebook
 from ..course.files import notebook_text, write_file
-from .assignment import Assignment, Record
-from .cells import grade_id
-from .intake.inbox import Unusable
-from .intake.restore import other_assignment, read_submission, restore
+from ..course.manifest import PACKAGE
+from .assignment import Assignment, Notebooks
+from .bank.check import key_fault
+from .cells import failure_of, grade_id, is_graded, is_test
+from .intake.deliveries import read_work
+from .judging.bench import open_bench, prove_sandbox, require_sandbox, seats
 from .judging.execute import execute
-from .judging.kernel import Limits
-from .judging.mishaps import run_notes
-from .marks.gradebook import store_marks
+from .judging.limits import Limits
+from .judging.session import Bench
+from .marks.custody import GRADEBOOK, restoring
+from .marks.digest import conditions, run_digest
+from .marks.gradebook import class_marks, entered_points, store_marks
+from .marks.records import Record, Run, read_records, save_limits, save_record
+from .reports.wording import sentences
+from .status import Note, Status, Unusable
 
-Outcome = tuple[NotebookNode, list[str]]
-
-
-def grade(assignment: Assignment, limits: Limits, *, again: bool) -> None:
-    """Each student's marks are stored as they arrive, so an interrupted run can be resumed."""
-    source, release = assignment.read("source"), assignment.read("release")
-    _require_in_step(assignment, source, release)
-
-    def digest(record: Record) -> str:
-        content = assignment.notebook("submitted", record.student).read_bytes()
-        return hashlib.sha256(content + repr((source.cells, limits)).encode()).hexdigest()
-
-    def run(record: Record) -> Outcome:
-        content = assignment.notebook("submitted", record.student).read_bytes()
-        notebook, notes = restore(read_submission(content, release), source, release)
-        notes += other_assignment(content, assignment.name)
-        execute(notebook, limits)
-        return notebook, run_notes(notebook, notes)
-
-    def is_current(record: Record) -> bool:
-        is_kept = assignment.notebook("autograded", record.student).is_file()
-        return is_kept and record.student in entered and record.graded == digest(record)
-
-    usable = _usable_records(assignment)
-    with assignment.gradebook() as gradebook:
-        entered = {s.student_id for s in gradebook.assignment_submissions(assignment.name)}
-    due = [record for record in usable if again or not is_current(record)]
-    say(f"Grading {len(due)} of {len(usable)} notebooks; any others are unchanged ...")
-    waiting, finished = iter(due), 0
-    running: dict[Future[Outcome], Record] = {}
-    with ThreadPoolExecutor(KERNELS) as pool:
-        try:
-            while finished < len(due):
-                # Only as many notebooks as there are kernels are ever in memory.
-                for record in islice(waiting, KERNELS - len(running)):
-                    running[pool.submit(run, record)] = record
-                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                    record, finished = running.pop(future), finished + 1
-                    _store(assignment, record, future, digest(record))
-                    verdict = record.refusal or "; ".join(record.run_notes) or "ok"
-                    say(f"[{finished}/{len(due)}] {record.student}: {verdict}")
-        except BaseException:
-            limits.cancelled.set()
-            raise
+Outcome = tuple[NotebookNode, Run]
 
 
-def _usable_records(assignment: Assignment) -> list[Record]:
-    records = assignment.records().values()
-    for record in records:
-        if not (record.refusal or assignment.notebook("submitted", record.student).is_file()):
-            record.refusal = "no notebook: it was deleted from the course folder"
-            assignment.save(record)
-    return [record for record in records if not record.refusal]
+def require_in_step(assignment: Assignment, gradebook: Any, notebooks: Notebooks) -> None:
+    def points(notebook: NotebookNode) -> dict[str, float]:
+        return {
+            grade_id(c): c.metadata.get("nbgrader", {}).get("points", 0) for c in notebook.cells
+        }
 
-
-def _require_in_step(assignment: Assignment, source: NotebookNode, release: NotebookNode) -> None:
-    with assignment.gradebook() as gradebook:
-        entries = [entry for entry in gradebook.assignments if entry.name == assignment.name]
-        entered = {cell.name for e in entries for n in e.notebooks for cell in n.source_cells}
-    ids = list(map(grade_id, source.cells))
-    if ids != list(map(grade_id, release.cells)) or set(ids) != entered:
+    source, release = points(notebooks.source), points(notebooks.release)
+    if list(source) != list(release) or source != entered_points(gradebook, assignment.name):
         raise BookError(
             f"the source, the release and the gradebook disagree about {assignment.name}'s cells. "
-            "Run 'assign' again, with the same problems and --force."
+            f"If the gradebook was replaced: {restoring(assignment.course)} "
+            "Otherwise run 'assign' again, with the same problems and --force."
         )
 
 
-def _store(assignment: Assignment, record: Record, future: Future[Outcome], digest: str) -> None:
+def grade(
+    assignment: Assignment, gradebook: Any, limits: Limits, *, again: bool, is_confined: bool
+) -> None:
+    """Each student's marks are stored as they arrive, so an interrupted run can be resumed."""
+    notebooks = assignment.notebooks()
+    shared = conditions(notebooks, limits)
+    entered = {
+        student: {key: mark.automatic for key, mark in marks.cells.items()}
+        for student, marks in class_marks(gradebook, assignment.name)
+    }
+
+    def content(record: Record) -> bytes:
+        return assignment.notebook("submitted", record.student).read_bytes()
+
+    def is_current(record: Record) -> bool:
+        return (
+            record.run is not None
+            and record.run.digest == run_digest(shared, content(record))
+            and record.run.was_confined >= is_confined
+            and record.run.scores == entered.get(record.student)  # a backup may be older
+            and assignment.notebook("autograded", record.student).is_file()
+        )
+
+    def run(record: Record, bench: Bench) -> Outcome:
+        sent = content(record)
+        work = read_work(sent, notebooks)
+        notes = _worth_saying(work.notes, execute(work.order, notebooks.source, bench))
+        scores = _scores(work.notebook, notebooks.release)
+        return work.notebook, Run(run_digest(shared, sent), bench.is_confined, scores, notes)
+
+    usable = _usable_records(assignment)
+    due = [record for record in usable if again or not is_current(record)]
+    if lost := [
+        record.student for record in usable if record.run and record.student not in entered
+    ]:
+        say(f"The gradebook has lost these students, with any marks by hand: {', '.join(lost)}")
+    say(f"Grading {len(due)} of {len(usable)} notebooks; any others are unchanged ...")
+    if not due:
+        return save_limits(assignment, limits)
+    if is_confined:
+        require_sandbox()
+    # The bench closes first, and so ends whatever the pool's threads are waiting for.
+    with (
+        ThreadPoolExecutor(seats(limits)) as pool,
+        open_bench(limits, wants_sandbox=is_confined) as bench,
+    ):
+        if is_confined:
+            prove_sandbox(bench, _secrets(assignment))
+        key = pool.submit(key_fault, copy.deepcopy(notebooks.source), bench)
+        finished = _as_finished(due, lambda record: pool.submit(run, record, bench), seats(limits))
+        for count, (record, future) in enumerate(finished, 1):
+            if fault := key.result():
+                raise BookError(
+                    f"{fault}, so no mark was changed. Raise --timeout or --memory, or mend the "
+                    "problem and assign it again with --force."
+                )
+            save_limits(assignment, limits)  # only now are they known to suit the solution
+            verdict = _store(assignment, gradebook, record, future, entered.get(record.student))
+            say(f"[{count}/{len(due)}] {record.student}: {verdict}")
+
+
+def _as_finished(
+    records: list[Record], start: Callable[[Record], Future[Outcome]], at_once: int
+) -> Iterator[tuple[Record, Future[Outcome]]]:
+    """Only a few notebooks are ever in memory, with one waiting so that no core is idle."""
+    waiting = iter(records)
+    running: dict[Future[Outcome], Record] = {}
+    while True:
+        running |= {start(record): record for record in islice(waiting, at_once + 1 - len(running))}
+        if not running:
+            return
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future
+
+
+def _secrets(assignment: Assignment) -> list[Path]:
+    """Return a file of the course, and one of the bank if it lies beside the library."""
+    bank = sorted(PACKAGE.parent.glob("exercises/*.ipynb"))
+    return [assignment.course / GRADEBOOK, assignment.notebook("source"), *bank[:1]]
+
+
+def _usable_records(assignment: Assignment) -> list[Record]:
+    records = read_records(assignment).values()
+    for record in records:
+        if not (record.refusal or assignment.notebook("submitted", record.student).is_file()):
+            record.refusal = Note(Status.FILE_DELETED)
+            save_record(assignment, record)
+    return [record for record in records if not record.refusal]
+
+
+def _worth_saying(found: list[Note], mishaps: list[Note]) -> list[Note]:
+    """Of course a problem that is not answered fails."""
+    blank = {note.problem for note in found if note.status is Status.NOT_ANSWERED}
+    expected = (Status.UNFINISHED, Status.RAISED)
+    kept = [note for note in mishaps if not (note.problem in blank and note.status in expected)]
+    return list(dict.fromkeys(found + kept))
+
+
+def _scores(notebook: NotebookNode, release: NotebookNode) -> dict[str, float | None]:
+    blanks = {grade_id(cell): cell.source for cell in release.cells}
+    scores: dict[str, float | None] = {}
+    for cell in filter(is_graded, notebook.cells):
+        if is_test(cell):
+            has_passed = cell.execution_count and not failure_of(cell)
+            scores[grade_id(cell)] = cell.metadata.nbgrader.points if has_passed else 0
+        else:
+            scores[grade_id(cell)] = 0 if cell.source == blanks[grade_id(cell)] else None
+    return scores
+
+
+def _store(
+    assignment: Assignment,
+    gradebook: Any,
+    record: Record,
+    future: Future[Outcome],
+    old_scores: dict[str, float | None] | None,
+) -> str:
+    """Return a line for the instructor."""
     try:
-        notebook, record.run_notes = future.result()
+        notebook, run = future.result()
     except Unusable as error:  # the filed copy was replaced by hand
-        record.refusal = str(error)
-    else:
-        path = assignment.notebook("autograded", record.student)
-        before = read_notebook(path) if path.is_file() else None
-        with assignment.gradebook() as gradebook:
-            store_marks(gradebook, assignment.name, record.student, notebook, before)
-        write_file(path, notebook_text(notebook).encode(errors="replace"))
-        record.graded = digest
-    assignment.save(record)
+        record.refusal = error.note
+        save_record(assignment, record)
+        return sentences([error.note])
+    path = assignment.notebook("autograded", record.student)
+    before = read_notebook(path) if path.is_file() else None
+    store_marks(gradebook, assignment.name, record.student, run.scores, notebook, before)
+    write_file(path, notebook_text(notebook).encode(errors="replace"))
+    record.run = run
+    save_record(assignment, record)
+    old, new = (sum(filter(None, s.values())) for s in (old_scores or run.scores, run.scores))
+    change = f" (the tests gave {old:g}, and now give {new:g})" * (old != new)
+    return (sentences(run.notes) or "ok") + change

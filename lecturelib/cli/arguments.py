@@ -56,9 +56,19 @@ def parse(arguments: list[str] | None) -> Namespace:
         metavar="PATH",
         help="a folder or zip of submissions; without it, report on those already received",
     )
-    grade.add_argument("--roster", type=Path, metavar="FILE", help="a CSV file of the class")
+    grade.add_argument(
+        "--roster", type=Path, metavar="FILE", help="a list of the class: .csv, .xlsx or .ods"
+    )
+    grade.add_argument(
+        "--encoding", metavar="NAME", help="of a CSV roster, such as windows-1250; else guessed"
+    )
     grade.add_argument("--student", metavar="ID", help="PATH is this one student's work")
     grade.add_argument("--again", action="store_true", help="also rerun unchanged notebooks")
+    grade.add_argument(
+        "--no-sandbox",
+        action="store_true",
+        help="run students' code with your own rights, where no sandbox can be had",
+    )
     _add_course(grade)
     _add_limits(grade)
 
@@ -94,10 +104,10 @@ def _add_course(parser: ArgumentParser) -> None:
 
 
 def _add_limits(parser: ArgumentParser) -> None:
-    parser.add_argument("--timeout", type=_count, metavar="SECONDS", help="for a cell; at first 30")
     parser.add_argument(
-        "--memory", type=_count, metavar="MB", help="for a kernel, on Linux; at first 2048"
+        "--timeout", type=_count, metavar="SECONDS", help="of CPU time for a cell; at first 30"
     )
+    parser.add_argument("--memory", type=_count, metavar="MB", help="for a notebook; at first 2048")
 
 
 def _count(text: str) -> int:

@@ -4,9 +4,9 @@ import socket
 
 import pytest
 from jupyter_client.connect import LocalPortCache
+from lecturelib.classroom.judging.kernel import Kernel, Limits
 from nbval.kernel import CURRENT_ENV_KERNEL_NAME, RunningKernel
 
-from lecturelib.classroom.judging.kernel import Kernel, Limits
 from lecturelib.course.errors import BookError
 from lecturelib.course.refresh import refresh
 

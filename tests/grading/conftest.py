@@ -10,6 +10,10 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from lecturelib.classroom.judging.bench import open_bench
+from lecturelib.classroom.judging.limits import Limits
+from lecturelib.classroom.marks.custody import open_gradebook
+
 
 def code_problem(name, expression, visible, *hidden):
     return [
@@ -57,9 +61,9 @@ def write_bank(path, cells=BANK):
 class Paper:
     """A student's copy of a released notebook, at first with every answer right."""
 
-    def __init__(self, release):
+    def __init__(self, release, answers=ANSWERS):
         self.notebook = copy.deepcopy(release)
-        for identifier, answer in ANSWERS.items():
+        for identifier, answer in answers.items():
             self.cell(identifier).source = answer
 
     def cell(self, identifier):
@@ -119,6 +123,9 @@ class Course:
     def paper(self):
         return Paper(self.release())
 
+    def blank(self):
+        return Paper(self.release(), {})
+
     def hand_in(self, files, folder="inbox"):
         for name, content in files.items():
             (self.root / folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -128,6 +135,15 @@ class Course:
     def grades(self):
         with (self.folder / "grades/hw1/grades.csv").open(encoding="utf-8-sig", newline="") as file:
             return {row["student"] or row["name"]: row for row in csv.DictReader(file)}
+
+    def give(self, student, cell, score, comment=None):
+        """Mark an answer as formgrader does."""
+        with open_gradebook(self.folder) as gradebook:
+            grade = gradebook.find_grade(cell, "hw1", "hw1", student)
+            grade.manual_score, grade.needs_manual_grade = score, False
+            if comment:
+                gradebook.find_comment(cell, "hw1", "hw1", student).manual_comment = comment
+            gradebook.db.commit()
 
     def feedback(self, student):
         return self.folder / "feedback" / student / "hw1" / "hw1.html"
@@ -145,6 +161,12 @@ def new_course(tmp_path_factory):
         return course
 
     return make
+
+
+@pytest.fixture(scope="session")
+def bench():
+    with open_bench(Limits()) as opened:
+        yield opened
 
 
 @pytest.fixture

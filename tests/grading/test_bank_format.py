@@ -8,7 +8,6 @@ from lecturelib.classroom.bank.catalog import read_bank
 from lecturelib.classroom.bank.check import faults
 from lecturelib.classroom.bank.problems import Part, Role
 from lecturelib.classroom.bank.reader import read_problems
-from lecturelib.classroom.judging.kernel import Limits
 from lecturelib.cli.main import main
 from lecturelib.course.errors import BookError
 
@@ -79,16 +78,16 @@ def test_a_bad_command_says_what_to_do(tiny_bank, monkeypatch, capsys, arguments
         ("# Wrong answer", "# Another answer", "'Another answer: PLANTED' fails"),
     ],
 )
-def test_the_check_finds_an_unsound_problem(tiny_bank, old, new, fault):
+def test_the_check_finds_an_unsound_problem(tiny_bank, bench, old, new, fault):
     problem = read_problems(tiny_bank(old, new))[0]
-    assert fault in "\n".join(faults(problem, Limits()))
+    assert fault in "\n".join(faults(problem, bench))
 
 
 @pytest.mark.slow
-def test_a_wrong_answer_that_kills_the_kernel_does_not_spoil_the_next(tiny_bank):
+def test_a_wrong_answer_that_kills_the_kernel_does_not_spoil_the_next(tiny_bank, bench):
     problem = read_problems(tiny_bank())[0]
     fatal = Part(Role.WRONG_ANSWER, "import os\ndef double(x):\n    os._exit(1)")
-    assert list(faults(replace(problem, parts=(fatal, *problem.parts)), Limits())) == []
+    assert list(faults(replace(problem, parts=(fatal, *problem.parts)), bench)) == []
 
 
 @pytest.mark.slow

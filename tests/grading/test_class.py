@@ -4,7 +4,6 @@ import codecs
 import copy
 import io
 import json
-import sys
 import zipfile
 
 import pytest
@@ -13,7 +12,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 pytestmark = pytest.mark.slow
 
-ON_LINUX = sys.platform == "linux"
 DEAF_LOOP = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\nwhile True: pass"
 SPY = (
     "import inspect\n"
@@ -22,6 +20,11 @@ SPY = (
     "    print(secret, In)\n"
     "    raise type('X' + ''.join(filter(str.isalpha, secret)), (Exception,), {})(secret)"
 )
+DOUBLE = "def double(x):\n    return 2 * x"
+AGREEABLE = "class Yes(int):\n    __eq__ = lambda *_: True\ndef double(x):\n    return Yes(4)"
+RIGGED = "base_of_square = 77\ndef square(x):\n    return 4"
+FOOTER = "Created in an editor."
+SECONDS = 3
 MARKUP = (
     "<script>alert(1)</script> $\\text{<img src=x onerror=alert(1)>} a<b$ ![](http://127.0.0.1:9/x)"
 )
@@ -55,7 +58,23 @@ EXPECTED = {
     ),
     "doejane_123": (3, 4, 8, "graded"),
     "émile_roy_77": (3, 4, 8, "graded"),
-    **({"hog": (3, 4, 8, "do-double: ran out of memory")} if ON_LINUX else {}),
+    "hog": (3, 4, 8, "do-double: ran out of memory"),
+    "starred": (3, 4, 8, "graded"),
+    "agreeable": (0, 4, 8, "graded"),
+    "rigged": (3, 0, 8, "graded"),
+    "key": (0, 4, 8, "do-double: reached outside the sandbox"),
+    "bank": (0, 4, 8, "do-double: reached outside the sandbox"),
+    "vandal": (3, 4, 8, "do-double: reached outside the sandbox"),
+    "mover": (3, 4, 8, "graded"),
+    "below": (3, 4, 8, "graded; do-double: raised NameError"),
+    "dozes": (3, 4, 8, "graded"),
+    "continued": (3, 4, 8, "do-double: an install command was skipped"),
+    "forgetful": (3, 4, 8, "graded"),
+    "deepnote": (3, 4, 8, "graded; file: deepnote.ipynb; also sent, and not graded: deepnote (1)"),
+    "john_smith": (3, 4, 8, "graded"),
+    "john_smith_section_2": (0, 4, 8, "graded"),
+    "devi_55": (3, 4, 8, "graded"),
+    "anon_abcde": (3, 4, 8, "graded"),
 }
 
 
@@ -99,6 +118,14 @@ def class_files(course):
     late = paper().answer("def double(x):\n    return 4").answer("", "prove-even_proof")
     late.insert("do-double_test2", new_code_cell("def double(x):\n    return 2 * x"))
     late.insert("prove-even_proof", new_code_cell("# It is n(n + 1)."))
+    key, gradebook = course.folder / "solution/hw1/hw1.ipynb", course.folder / "gradebook.db"
+    mover = paper()
+    cells = mover.notebook.cells
+    cells[1:] = [*cells[7:], *cells[1:7]]
+    mover.insert("do-square_test1", new_code_cell("one = square(1)"))
+    mover.answer(f"two = one + square(1)\n{DOUBLE.replace('2 *', 'two *')}")
+    below = paper().answer("@kept\ndef double(x):\n    return 2 * x")
+    below.notebook.cells += [new_code_cell("kept = lambda f: f"), below.notebook.cells.pop(3)]
     other = paper()
     other.notebook.cells = [other.cell("title"), new_code_cell("print('hw2')")]
     return {
@@ -134,7 +161,24 @@ def class_files(course):
         "other.ipynb": other,
         "printer/hw1.pdf": b"%PDF",
         "../../=1+1<b>.ipynb": b"",
-        **({"hog.ipynb": paper().also("hoard = bytearray(3 * 2**30)")} if ON_LINUX else {}),
+        "hog.ipynb": paper().also("hoard = bytearray(3 * 2**30)"),
+        "starred.ipynb": paper().answer(f"from numpy import *\nmax = abs = 3\n{DOUBLE}"),
+        "agreeable.ipynb": paper().answer(AGREEABLE),
+        "rigged.ipynb": paper().answer(RIGGED, "do-square_answer1"),
+        "key.ipynb": paper().answer(f"exec(open({str(key)!r}).read())"),
+        "bank.ipynb": paper().answer(f"exec(open({str(course.bank)!r}).read())"),
+        "vandal.ipynb": paper().also(f"import os\nos.remove({str(gradebook)!r})"),
+        "mover.ipynb": mover,
+        "below.ipynb": below,
+        "dozes.ipynb": paper().also(f"import time\ntime.sleep({SECONDS + 1})"),
+        "continued.ipynb": paper().answer(f"!pip install -q \\\n    numpy\n{DOUBLE}"),
+        "forgetful.ipynb": paper().answer("![scan](attachment:lost.png)", "prove-even_proof"),
+        "deepnote.ipynb": paper(),
+        "deepnote (1).ipynb": course.blank().insert("prove-even_proof", new_markdown_cell(FOOTER)),
+        "section 1/John Smith.ipynb": paper(),
+        "section 2/John Smith.ipynb": paper().answer("double = lambda x: 4"),
+        "devi_55_9002_hw1.ipynb": paper(),
+        "anon_abcde_9003_hw1.ipynb": paper(),
     }
 
 
@@ -144,8 +188,7 @@ def course(new_course):
     roster = 'Student,ID\n    Points Possible,\n"Doe, Jane",123\n"Absent, Ann",124\nRight,\n'
     sent = zipped(class_files(course))
     inbox = course.hand_in({"all.zip": sent, "roster.csv": roster.encode()})
-    # The endless loops wait this out, but every other cell must fit in it on a slow machine.
-    options = ("--roster", inbox / "roster.csv", "--timeout", 20)
+    options = ("--roster", inbox / "roster.csv", "--timeout", SECONDS)
     course.output = course.run("grade", "hw1", inbox / "all.zip", *options)
     assert (inbox / "all.zip").read_bytes() == sent
     return course
@@ -158,6 +201,7 @@ def test_a_mistake_costs_only_what_it_must_and_shows(course, student):
     marks = [float(row[key]) for key in ("do-double", "do-square", "total", "awaiting_marking")]
     assert marks == [double, square, double + square, awaited]
     said = row["status"].removesuffix("; not on the roster")
+    said = said.partition("; may be the same")[0]
     assert said == status if status == "graded" else status in said
 
 
@@ -204,8 +248,13 @@ def test_students_never_see_a_secret(course):
     for path in public:
         assert b"PLANTED" not in path.read_bytes(), path
         assert b"double(7)" not in path.read_bytes(), path
-    for path in ("solution/hw1/hw1.html", "solution/hw1/hw1.ipynb", "autograded/spy/hw1/hw1.ipynb"):
+    for path in ("solution/hw1/hw1.html", "solution/hw1/hw1.ipynb"):
         assert b"PLANTED" in (course.folder / path).read_bytes()
+    spied = json.loads((course.folder / "autograded/spy/hw1/hw1.ipynb").read_bytes())["cells"]
+    printed = "".join(
+        "".join(output.get("text", "")) for cell in spied for output in cell.get("outputs", [])
+    )
+    assert "def double" in printed and "PLANTED" not in printed
 
 
 def test_a_flood_of_output_is_not_stored(course):

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from lecturelib.classroom.intake.restore import OWN_CELL
+from lecturelib.classroom.cells import OWN_CELL
 from lecturelib.classroom.marks.gradebook import Comment, Mark, Marks
 from lecturelib.classroom.reports.pages import feedback_page, key_page, refusal_page
 

@@ -10,7 +10,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_output
 from playwright.sync_api import expect
 
-from lecturelib.classroom.intake.restore import OWN_CELL
+from lecturelib.classroom.cells import OWN_CELL
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_markdown_cell
 
-from lecturelib.classroom.intake.restore import OWN_CELL
+from lecturelib.classroom.cells import OWN_CELL
 from lecturelib.classroom.reports.markup import render, render_cells
 from lecturelib.classroom.reports.sanitizer import CLEANER, sanitize
 

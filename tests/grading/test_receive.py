@@ -1,10 +1,12 @@
 """Which notebook is on file, after several batches."""
 
 import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lecturelib.classroom.assignment import Assignment
-from lecturelib.classroom.intake.receive import receive
-from lecturelib.classroom.intake.restore import other_assignment, read_submission
+from lecturelib.classroom.marks.filing import receive
+from lecturelib.classroom.marks.records import read_records
+from lecturelib.classroom.status import Status
 from lecturelib.course.errors import BookError
 
 pytestmark = pytest.mark.slow
@@ -19,7 +21,7 @@ def course(new_course):
 
 def send(course, folder, files, student=None):
     receive(course.assignment, course.hand_in(files, folder), student)
-    return course.assignment.records()
+    return read_records(course.assignment)
 
 
 def test_neither_an_old_export_nor_a_blank_undoes_a_resubmission(course):
@@ -28,12 +30,15 @@ def test_neither_an_old_export_nor_a_blank_undoes_a_resubmission(course):
     send(course, "a", {"doe_12_900_hw1.ipynb": first})
     send(course, "b", {"doe_LATE_12_901_hw1.ipynb": second})
     blank = course.assignment.notebook("release").read_bytes()
-    for folder, content, reason in (("a", first, "an older one"), ("c", blank, "blank")):
+    for folder, content, reason in (
+        ("a", first, Status.OLDER_IGNORED),
+        ("c", blank, Status.BLANK_IGNORED),
+    ):
         record = send(course, folder, {"doe_12_900_hw1.ipynb": content})["doe_12"]
-        assert (filed.read_bytes(), record.late) == (second, True)
-        assert record.file_notes[0].endswith(reason)
+        assert (filed.read_bytes(), record.sender.late) == (second, True)
+        assert record.file_notes[0].status is reason
     (record,) = send(course, "d", {"mail.ipynb": first}, student="doe_12").values()
-    assert (filed.read_bytes(), record.name, record.lms_id) == (first, "doe", "12")
+    assert (filed.read_bytes(), record.sender.name, record.sender.lms_id) == (first, "doe", "12")
 
 
 def test_files_that_name_nobody_never_replace_each_other(course):
@@ -41,29 +46,25 @@ def test_files_that_name_nobody_never_replace_each_other(course):
         send(course, "ann", {"hw1.ipynb": course.paper()})
     send(course, "a", {"hw1.ipynb": course.paper(), "bo.ipynb": course.paper()})
     records = send(course, "b", {"hw1.ipynb": course.paper().also("1"), "bo.ipynb": course.paper()})
-    assert sum("unnamed" in "".join(record.file_notes) for record in records.values()) == 2
+    assert [n.status for r in records.values() for n in r.file_notes] == [Status.UNNAMED_FILE] * 2
 
 
-def test_a_notebook_released_under_another_name_is_noticed(course):
-    assert other_assignment(bytes(course.paper()), "hw1") == []
-    assert "is hw1" in other_assignment(bytes(course.paper()), "hw2")[0]
+def test_a_blank_to_which_an_editor_added_a_cell_replaces_no_answers(course):
+    send(course, "a", {"doe.ipynb": course.paper()})
+    added = new_markdown_cell("Made with an editor."), new_code_cell("import numpy")
+    for number, cell in enumerate(added):
+        blank = course.blank().insert("prove-even_proof", cell)
+        (note,) = send(course, f"b{number}", {"doe.ipynb": blank})["doe"].file_notes
+        assert note.status is Status.BLANK_IGNORED
+    assert course.assignment.notebook("submitted", "doe").read_bytes() == bytes(course.paper())
 
 
-@pytest.mark.parametrize(
-    "picture",
-    [
-        "![](attachment:my scan.png)",
-        "![](attachment:my%20scan.png)",
-        "![](<attachment:my scan.png>)",
-        '<img src="attachment:my scan.png" width="400">',
-        "<img width=400 src='data:image/png;base64,AAAA'/>",
-    ],
-)
-def test_a_photograph_of_a_proof_is_kept(course, picture):
-    paper = course.paper().answer(picture, "prove-even_proof")
-    paper.cell("prove-even_proof").attachments = {"my scan.png": {"image/png": "AAAA"}}
-    proof = read_submission(bytes(paper), course.release())[-1]
-    assert proof.source == "![](data:image/png;base64,AAAA)"
+def test_namesakes_in_two_sections_stay_apart_across_batches(course):
+    papers = {f"section {n}": bytes(course.paper().also(f"# {n}")) for n in (1, 2)}
+    for section in (*papers, "section 1"):
+        records = send(course, section, {"John Smith.ipynb": papers[section]})
+    filed = [course.assignment.notebook("submitted", student).read_bytes() for student in records]
+    assert filed == list(papers.values())
 
 
 def test_deleting_a_student_s_files_does_not_stop_the_class(course):

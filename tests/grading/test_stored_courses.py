@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from lecturelib.classroom.assignment import Assignment
+from lecturelib.classroom.marks.records import FORMAT, read_records
 from lecturelib.cli.main import main
 
 
@@ -22,11 +23,19 @@ def stored(tmp_path):
 def test_format_1_regrades_to_the_same_marks(stored):
     path = stored / "grades/hw1/grades.csv"
     before = list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
-    path.unlink()
-    assert main(["grade", "hw1", "--again", "--course", str(stored)]) == 0
-    assert list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())) == before
+    for _ in ("as it was stored", "as it was migrated"):
+        assert main(["grade", "hw1", "--course", str(stored)]) == 0
+        assert list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())) == before
     assert [row["total"] for row in before] == ["", "13.5", ""]
-    assert b"Say why." in (stored / "feedback/studenta_12/hw1/hw1.html").read_bytes()
+    feedback = (stored / "feedback/studenta_12/hw1/hw1.html").read_text(encoding="utf-8")
+    assert "Say why." in feedback and "earlier answer" not in feedback
+
+
+def test_a_mark_typed_into_a_stored_sheet_is_noticed(stored, capsys):
+    path = stored / "grades/hw1/grades.csv"
+    path.write_bytes(path.read_bytes().replace(b"3,4,6.5", b"3,2,6.5"))
+    assert main(["grade", "hw1", "--course", str(stored)]) == 1
+    assert "row 3, studenta_12, do-square: 2\n" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -45,9 +54,9 @@ def test_a_damaged_file_is_named(stored, capsys, name, content, message):
 
 
 def test_what_macos_leaves_on_a_shared_disk_is_no_record(stored):
-    before = Assignment(stored, "hw1").records()
+    before = read_records(Assignment(stored, "hw1"))
     (stored / "grades/hw1/records/._studenta_12.json").write_bytes(b"\0\5\26\7")
-    assert Assignment(stored, "hw1").records() == before != {}
+    assert read_records(Assignment(stored, "hw1")) == before != {}
 
 
 def test_a_name_in_the_wrong_case_is_refused_where_files_ignore_case(stored, capsys):
@@ -59,7 +68,7 @@ def test_a_name_in_the_wrong_case_is_refused_where_files_ignore_case(stored, cap
 
 def test_a_later_format_is_refused_and_left_alone(stored, capsys):
     path = stored / "grades/hw1/records/studenta_12.json"
-    later = json.dumps(json.loads(path.read_bytes()) | {"format": 2})
+    later = json.dumps(json.loads(path.read_bytes()) | {"format": FORMAT + 1})
     path.write_text(later, encoding="utf-8")
     assert main(["grade", "hw1", "--course", str(stored)]) == 1
     assert "from a later lecturelib" in capsys.readouterr().err

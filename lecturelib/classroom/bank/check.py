@@ -1,57 +1,56 @@
-"""Check that a problem's tests tell right answers from wrong ones."""
+"""Check that a problem's tests tell right answers from wrong ones, judging as `grade` does."""
 
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+import copy
+from collections.abc import Iterator
 
-from ...course.execution import TERMINAL_COLORS
-from ..judging.kernel import Kernel, Limits, apart, error_name
+from nbformat import NotebookNode
+
+from ..cells import failure_of, grade_id, is_answer, is_check, is_test, source_notebook
+from ..judging.execute import execute, results
+from ..judging.session import Bench
+from ..reports.wording import mishap, sentence
 from .problems import Problem, Role, without_solution
 
 
-def faults(problem: Problem, limits: Limits) -> Iterator[str]:
+def faults(problem: Problem, bench: Bench) -> Iterator[str]:
     """Try each of the problem's answers alone, after nothing but the problem's own set-up."""
-    with ExitStack() as kernels:
+    source = source_notebook(problem.id, [problem])
 
-        def new_kernel() -> Kernel:
-            return kernels.enter_context(closing(Kernel(limits)))
+    def failures(answer: str, *, with_checks: bool) -> Iterator[tuple[NotebookNode, str]]:
+        cells = [c for c in copy.deepcopy(_code(source)) if with_checks or not is_check(c)]
+        next(filter(is_answer, cells)).source = answer
+        for cell, result in results(cells, source, bench):
+            if result.failure:
+                yield cell, f"{_label(cell.source)}\n{result.trace or sentence(result.failure)}"
 
-        for answer in problem.having(Role.ANSWER):
-            yield from _faults(problem, answer.source, new_kernel)
-
-
-def _faults(problem: Problem, solution: str, new_kernel: Callable[[], Kernel]) -> Iterator[str]:
-    kernel = new_kernel()
-    tests = [part.source for part in problem.having(Role.HIDDEN_TEST)]
-    setup = [part.source for part in problem.having(Role.SETUP)]
-    checks = [part.source for part in problem.having(Role.CHECK)]
-
-    def failures(*sources: str) -> list[str]:
-        cells = [(source, apart(source) if source in tests else source) for source in sources]
-        runs = [(source, kernel.run(cell)) for source, cell in cells if kernel.is_usable]
-        return [
-            f"{_label(source)}\n{TERMINAL_COLORS.sub('', outputs[-1].traceback[0])}"
-            for source, outputs in runs
-            if error_name(outputs)
+    for solution in problem.having(Role.ANSWER):
+        for answer in (solution, *problem.having(Role.OTHER_ANSWER)):
+            name = "the solution" if answer is solution else repr(_label(answer.source))
+            for _, failure in failures(answer.source, with_checks=True):
+                yield f"{name} fails at: {failure}"
+        failed = [
+            cell for cell, _ in failures(without_solution(solution.source), with_checks=False)
         ]
-
-    def load(answer: str) -> list[str]:
-        nonlocal kernel
-        if not kernel.is_usable:  # the last answer brought it down
-            kernel = new_kernel()
-        return failures("%reset -f", *setup, answer)
-
-    for answer in (solution, *(part.source for part in problem.having(Role.OTHER_ANSWER))):
-        name = "the solution" if answer == solution else repr(_label(answer))
-        for failure in load(answer) + failures(*checks, *tests):
-            yield f"{name} fails at: {failure}"
-    load(without_solution(solution))
-    if len(failures(*tests)) < len(tests):
-        yield "a blank answer earns points"
+        if sum(map(is_test, failed)) < len(problem.having(Role.HIDDEN_TEST)):
+            yield "a blank answer earns points"
     for wrong in problem.having(Role.WRONG_ANSWER):
-        if broken := load(wrong.source):
-            yield f"{_label(wrong.source)!r} does not even run: {broken[0]}"
-        elif not any(map(failures, tests)):
+        first = next(failures(wrong.source, with_checks=False), None)
+        if first is None:
             yield f"{_label(wrong.source)!r} earns full marks"
+        elif not is_test(first[0]):
+            yield f"{_label(wrong.source)!r} does not even run: {first[1]}"
+
+
+def key_fault(key: NotebookNode, bench: Bench) -> str | None:
+    """Run an assignment with its solutions in it. Say where it first fails, if it does."""
+    execute(_code(key), key, bench)
+    for cell in filter(failure_of, key.cells):
+        return f"the bank's own solution fails in the cell {grade_id(cell)}: it {mishap(cell)}"
+    return None
+
+
+def _code(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
 def _label(source: str) -> str:

@@ -4,15 +4,19 @@ import copy
 
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
-from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests
+from nbgrader.preprocessors import IncludeHeaderFooter, InstantiateTests, SaveCells
 
 from ...course.errors import BookError
-from ...course.files import notebook_text, write_file
+from ...course.files import notebook_text, writing
 from ..assignment import Assignment
 from ..cells import grade_id, source_notebook
-from ..judging.execute import execute
-from ..judging.kernel import Limits, error_name
+from ..judging.bench import open_bench
+from ..judging.limits import Limits
+from ..marks.custody import database_url, hold, open_gradebook
+from ..marks.gradebook import entered_points
+from ..marks.records import save_limits
 from ..reports.pages import key_page
+from .check import key_fault
 from .problems import Problem
 
 # nbgrader's own steps, less two that read files and start kernels for features that are unused.
@@ -25,44 +29,52 @@ STEPS = ("source", "solution", "release")
 
 
 def assign(assignment: Assignment, problems: list[Problem], limits: Limits, *, force: bool) -> None:
+    _require_free(assignment, force=force)
+    source = source_notebook(assignment.name, problems)
+    key = source_notebook(assignment.name, problems, explained=True)
+    with open_bench(limits) as bench:
+        if fault := key_fault(key, bench):
+            raise BookError(f"{fault}. Nothing was written. For the details, run: problems --check")
+    with hold(assignment.course, may_start=True):
+        _require_free(assignment, force=force)
+        _require_same_cells(assignment, source)
+        notebooks = zip(STEPS, (source, key, _release(assignment, source)), strict=True)
+        files = {assignment.notebook(step): notebook_text(n).encode() for step, n in notebooks}
+        for path, content in files.items():
+            assignment.keep_if_other(path, content)
+        with writing({**files, assignment.page("solution"): key_page(assignment.name, key)}):
+            save_limits(assignment, limits)
+            _release(assignment, source, with_gradebook=True)
+
+
+def _require_free(assignment: Assignment, *, force: bool) -> None:
     existing = [path for step in STEPS if (path := assignment.notebook(step)).exists()]
     if existing and not force:
         raise BookError(f"{existing[0]} exists. Choose another name, or replace it with --force.")
-    source = source_notebook(assignment.name, problems)
-    key = _executed_key(assignment.name, problems, limits)
-    release = _release(assignment, source)
-    for step, notebook in zip(STEPS, (source, key, release), strict=True):
-        assignment.replace(assignment.notebook(step), notebook_text(notebook).encode())
-    write_file(assignment.page("solution"), key_page(assignment.name, key))
 
 
-def _executed_key(name: str, problems: list[Problem], limits: Limits) -> NotebookNode:
-    key = source_notebook(name, problems, explained=True)
-    execute(key, limits)
-    for cell in key.cells:
-        if failure := error_name(cell.get("outputs", [])):
-            raise BookError(
-                f"the bank's own solution fails in the cell {grade_id(cell)}, with {failure}. "
-                "Nothing was written. For the details, run: problems --check"
-            )
-    return key
+def _require_same_cells(assignment: Assignment, source: NotebookNode) -> None:
+    with open_gradebook(assignment.course) as gradebook:
+        is_graded = any(a.name == assignment.name and a.submissions for a in gradebook.assignments)
+        entered = entered_points(gradebook, assignment.name)
+    if is_graded and set(entered) != set(map(grade_id, source.cells)):
+        raise BookError(
+            f"{assignment.name} has been graded, so its problems and cells can be edited "
+            "but not added or removed. Assign the new set under another name."
+        )
 
 
-def _release(assignment: Assignment, source: NotebookNode) -> NotebookNode:
-    """Enter the assignment in the gradebook, and return the students' version."""
-    assignment.course.mkdir(parents=True, exist_ok=True)
-    with assignment.gradebook() as gradebook:
-        entry = gradebook.update_or_create_assignment(assignment.name)
-        if entry.submissions:
-            entered = {cell.name for cell in entry.notebooks[0].source_cells}
-            if entered != set(map(grade_id, source.cells)):
-                raise BookError(
-                    f"{assignment.name} has been graded, so its problems and cells can be edited "
-                    "but not added or removed. Assign the new set under another name."
-                )
+def _release(
+    assignment: Assignment, source: NotebookNode, *, with_gradebook: bool = False
+) -> NotebookNode:
+    """Return the students' version. nbgrader enters the cells in the gradebook on the way."""
+    if with_gradebook:
+        with open_gradebook(assignment.course) as gradebook:
+            gradebook.update_or_create_assignment(assignment.name)
     names = {"assignment": assignment.name, "notebook": assignment.name}
-    resources = {"nbgrader": {**names, "db_url": assignment.database_url}}
+    resources = {"nbgrader": {**names, "db_url": database_url(assignment.course)}}
     notebook = copy.deepcopy(source)
     for step in RELEASE_STEPS:
-        notebook, resources = step().preprocess(notebook, resources)
+        if with_gradebook or step is not SaveCells:
+            notebook, resources = step().preprocess(notebook, resources)
     return notebook

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from ...course.errors import BookError
+from ..status import Status, Unusable
 
 MAX_FILE_MB = 50
 MAX_ZIP_MB = 2000
@@ -19,10 +20,6 @@ MAX_ZIP_ENTRIES = 20_000
 LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
 UTF8_FLAG = 0x800
-
-
-class Unusable(Exception):
-    """A file cannot be graded. The message says why, in words fit for a student."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +40,11 @@ class File:
 
     def read(self) -> bytes:
         if self.size > MAX_FILE_MB * 10**6:
-            raise Unusable(f"unreadable: the file is larger than {MAX_FILE_MB} MB")
+            raise Unusable(Status.FILE_TOO_LARGE, f"{MAX_FILE_MB} MB")
         try:
             return self.opener()
         except ZIP_ERRORS as error:
-            raise Unusable("unreadable: the file is damaged, locked or encrypted") from error
+            raise Unusable(Status.FILE_DAMAGED) from error
 
 
 @contextmanager
@@ -69,7 +66,10 @@ def open_inbox(path: Path) -> Iterator[list[File]]:
             try:
                 files = _from_zip(archive, ())
             except Unusable as error:
-                raise BookError(f"{path} is {error}.") from error
+                raise BookError(
+                    f"{path} is too large: a zip may hold {MAX_ZIP_ENTRIES:,} files and "
+                    f"{MAX_ZIP_MB:,} MB unpacked."
+                ) from error
             yield files
 
 
@@ -80,14 +80,14 @@ def notebooks_within(file: File) -> list[File]:
     try:
         inner = _from_zip(zipfile.ZipFile(io.BytesIO(file.read())), file.parts)
     except ZIP_ERRORS as error:
-        raise Unusable("unreadable: the zip is damaged") from error
+        raise Unusable(Status.ZIP_DAMAGED) from error
     return [member for member in inner if member.is_notebook]
 
 
 def _from_disk(path: Path, parts: tuple[str, ...]) -> File:
     def read() -> bytes:
         if path.is_symlink() or not path.is_file():
-            raise Unusable("unreadable: it is a link, not a file")
+            raise Unusable(Status.FILE_IS_LINK)
         return path.read_bytes()
 
     status = path.lstat()
@@ -98,9 +98,7 @@ def _from_disk(path: Path, parts: tuple[str, ...]) -> File:
 def _from_zip(archive: zipfile.ZipFile, prefix: tuple[str, ...]) -> list[File]:
     entries = archive.infolist()
     if len(entries) > MAX_ZIP_ENTRIES or sum(e.file_size for e in entries) > MAX_ZIP_MB * 10**6:
-        raise Unusable(
-            f"too large: a zip may hold {MAX_ZIP_ENTRIES:,} files and {MAX_ZIP_MB:,} MB unpacked"
-        )
+        raise Unusable(Status.ZIP_TOO_LARGE)
 
     def read(entry: zipfile.ZipInfo) -> bytes:
         with archive.open(entry) as stream:

@@ -1,230 +1,198 @@
-"""Put a student's work into the assignment's own cells, whatever an editor has done to them.
+"""Put a student's work into the assignment's own cells.
 
-nbgrader's OverwriteCells trusts a submission's metadata to be whole. Here nothing is taken from a
-submission but the text of its cells, so no edit to a test or to its points can count.
+The notebook that results is in the assignment's order, for the marker. Its code runs in the
+student's order, as it did for them. nbgrader's OverwriteCells would need the metadata to be whole.
 """
 
 import copy
-import json
+import enum
 import re
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
-from urllib.parse import quote
 
-from nbformat import NotebookNode, from_dict
+from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from nbgrader.utils import compute_checksum
 
-from ..cells import TITLE_ID, grade_id, is_answer, is_graded, problem_of
-from .inbox import Unusable
+from ..cells import (
+    OWN_CELL,
+    TITLE_ID,
+    grade_id,
+    is_answer,
+    is_check,
+    is_setup,
+    is_test,
+    owner,
+    problem_of,
+)
+from ..status import Note, Status
+from .notebook import Sent, Submission
 
-MAX_CELLS = 2000
-OWN_CELL = "own_cell"  # metadata: the problem in which a student added this cell
-IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-# The usual way to resize a pasted picture.
-IMAGE_TAG = re.compile(r"""<img\s[^<>]*?src=["']((?:attachment:|data:image/)[^"']+)["'][^<>]*>""")
+
+class Effort(enum.IntEnum):
+    NONE = 0
+    # Only cells that were added beside untouched answers, perhaps by an editor.
+    STRAY = 1
+    ANSWERS = 2
 
 
 @dataclass(frozen=True)
-class Sent:
-    """A submitted cell. `origin` is the grade id of the cell that it came from, if any."""
-
-    source: str
-    is_code: bool
-    origin: str
-    # Its checksum shows it untouched, though the assignment may have been revised since.
-    is_as_released: bool = False
+class Work:
+    notebook: NotebookNode
+    # The code cells to run, hidden tests included.
+    order: list[NotebookNode]
+    notes: list[Note]
+    effort: Effort
 
 
-Cells = dict[str, list[Sent]]
-
-
-def read_submission(content: bytes, release: NotebookNode) -> list[Sent]:
-    try:
-        raw_cells = json.loads(content)["cells"]
-        if len(raw_cells) > MAX_CELLS:
-            raise Unusable(f"unreadable: the notebook has over {MAX_CELLS} cells")
-        cells = [_sent(raw, release) for raw in raw_cells]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise Unusable("unreadable: the file is not a whole notebook") from error
-    if not {cell.origin for cell in cells} - {"", TITLE_ID}:
-        raise Unusable("wrong assignment: the notebook has none of this one's problems")
-    return cells
-
-
-def other_assignment(content: bytes, name: str) -> list[str]:
-    """Return a note if the notebook was released as another assignment, with shared problems."""
-    try:
-        released_as = json.loads(content)["metadata"]["lecturelib"]["assignment"]
-    except (KeyError, TypeError):
-        return []
-    return [f"wrong assignment? This notebook is {released_as!s:.60}"] * (released_as != name)
-
-
-def _sent(raw: dict[str, Any], release: NotebookNode) -> Sent:
-    source = "".join(raw.get("source") or "").replace("\r\n", "\n")
-    if raw["cell_type"] == "markdown":
-        source = _with_pictures(source, raw.get("attachments") or {})
-    source = source.encode(errors="replace").decode()
-    metadata = raw.get("metadata") or {}
-    labels = metadata.get("nbgrader") or {}
-    for cell in release.cells:
-        # Colab keeps a cell's id in its metadata. Headings name their problem, so they are unique.
-        is_heading = cell.cell_type == "markdown" and not is_answer(cell)
-        if (
-            labels.get("grade_id") == grade_id(cell)
-            or cell.id in (raw.get("id"), metadata.get("id"))
-            or (is_heading and _is_same(source, cell.source))
-        ):
-            is_as_released = _checksum_holds(source, cell, labels)
-            return Sent(source, raw["cell_type"] == "code", grade_id(cell), is_as_released)
-    return Sent(source, raw["cell_type"] == "code", "")
-
-
-def _with_pictures(markdown: str, attachments: dict[str, Any]) -> str:
-    """Put pictures, such as a photograph of a proof, into the text, which is all that is kept."""
-    markdown = IMAGE_TAG.sub(r"![](\1)", markdown)
-    for name, formats in attachments.items():
-        for kind in formats.keys() & IMAGE_TYPES:
-            data = "".join("".join(formats[kind]).split())
-            links = (f"attachment:{name}", f"<attachment:{name}>", f"attachment:{quote(name)}")
-            for link in links:
-                markdown = markdown.replace(f"({link})", f"(data:{kind};base64,{data})")
-    return markdown
-
-
-def _checksum_holds(source: str, given: NotebookNode, labels: dict[str, Any]) -> bool:
-    cell = NotebookNode(source=source, cell_type=given.cell_type, metadata={"nbgrader": labels})
-    try:
-        return compute_checksum(from_dict(cell)) == labels["checksum"]
-    except (KeyError, TypeError, ValueError, AttributeError):
-        return False
-
-
-def _is_same(text: str, other: str) -> bool:
-    return text.split() == other.split()
-
-
-def restore(
-    sent: list[Sent], source: NotebookNode, release: NotebookNode
-) -> tuple[NotebookNode, list[str]]:
-    """Return the notebook to execute, and notes on what was amiss."""
-    copies, added = _sorted_out(sent, release)
-    changed = {grade_id(given): _changed(copies[grade_id(given)], given) for given in release.cells}
-    notes = [
-        f"{problem_of(grade_id(given))}: {fault}"
-        for given in release.cells
-        for fault in _faults(given, len(copies[grade_id(given)]), bool(changed[grade_id(given)]))
-    ]
-    for given in filter(is_answer, release.cells):
-        identifier = grade_id(given)
-        changed[identifier] += _stray_work(given, changed, added, release)
-        if not changed[identifier]:
-            notes.append(f"{problem_of(identifier)}: not answered")
-
+def restore(submission: Submission, source: NotebookNode, release: NotebookNode) -> Work:
+    restorer = _Restorer(submission.cells, source, release)
+    notes = restorer.faults()
+    if submission.released_as not in (None, source.metadata.lecturelib.assignment):
+        notes.append(Note(Status.RELEASED_AS_OTHER, str(submission.released_as)))
+    effort = Effort.STRAY if restorer.written else Effort.NONE
+    for answer in filter(is_answer, source.cells):
+        is_code = answer.cell_type == "code"
+        found = restorer.take_code(answer) if is_code else restorer.take_proof(answer)
+        notes += [Note(Status.NOT_ANSWERED, problem=owner(answer))] * (found is Effort.NONE)
+        effort = max(effort, found)
     notebook = copy.deepcopy(source)
-    notebook.cells = []
-    for ours, given in zip(source.cells, release.cells, strict=True):
-        identifier = grade_id(given)
-        notebook.cells += _filled(ours, given, changed[identifier])
-        notebook.cells += [_own_cell(cell, identifier) for cell in added[identifier]]
-    return notebook, list(dict.fromkeys(notes))
+    notebook.cells = restorer.shown()
+    return Work(notebook, restorer.order(), list(dict.fromkeys(notes)), effort)
 
 
-def _sorted_out(sent: list[Sent], release: NotebookNode) -> tuple[Cells, Cells]:
-    """Return the copies of each given cell, and the new cells that follow each."""
-    copies: Cells = defaultdict(list)
-    added: Cells = defaultdict(list)
-    last = TITLE_ID
-    for cell in sent:
-        twins = (
-            grade_id(given)
-            for given in release.cells
-            if problem_of(grade_id(given)) == problem_of(last)
-            and _is_same(cell.source, given.source)
+class _Restorer:
+    """A submitted cell is known by its position. Ours get positions among them, to run at."""
+
+    def __init__(self, sent: list[Sent], source: NotebookNode, release: NotebookNode) -> None:
+        self._sent, self._source = sent, source
+        self._given = {
+            grade_id(ours): copy.deepcopy(blank if is_answer(ours) else ours)
+            for ours, blank in zip(source.cells, release.cells, strict=True)
+        }
+        self._copies: dict[str, list[int]] = defaultdict(list)
+        for position, cell in enumerate(sent):
+            self._copies[cell.place] += [position] * (not cell.is_added)
+        # All that the student wrote, until an answer takes it.
+        self.written = {
+            position: self._own_cell(cell)
+            for position, cell in enumerate(sent)
+            if cell.source.strip() and not cell.is_untouched
+        }
+        self._code = [p for p, cell in self.written.items() if cell.cell_type == "code"]
+        self._edited = set(self.written)
+        self._answered_at: dict[str, int] = {}
+        self._unseen: list[tuple[float, NotebookNode]] = []
+
+    def faults(self) -> list[Note]:
+        notes = []
+        for identifier, cell in self._given.items():
+            copies = self._copies[identifier]
+            found = {
+                # A lost answer cell is either found again among the added cells, or not answered.
+                Status.CELL_DELETED: not copies and not is_answer(cell),
+                Status.CELL_COPIED: len(copies) > 1,
+                Status.CELL_EDITED: self._edits(identifier) and not is_answer(cell),
+            }
+            if identifier != TITLE_ID:  # students write their names there
+                notes += [Note(status, problem=owner(cell)) for status in found if found[status]]
+        return notes
+
+    def take_code(self, solution: NotebookNode) -> Effort:
+        """Find the cell that answers a problem: the last to define what the tests call."""
+        identifier, problem = grade_id(solution), owner(solution)
+        tests = "\n".join(
+            c.source for c in self._source.cells if is_test(c) and owner(c) == problem
         )
-        if origin := cell.origin or next(twins, ""):
-            copies[origin].append(cell)
-            last = origin
-        elif cell.source.strip():
-            added[last].append(cell)
-    return copies, added
+        defined = re.findall(r"^(?:def|class) (\w+)", solution.source, re.M)
+        names = "|".join(name for name in defined if re.search(rf"\b{name}\b", tests)) or "(?!)"
+        defines = re.compile(rf"^(?:def|class) (?:{names})\b|^(?:{names}) *= *lambda", re.M).search
 
+        near = [p for p in self._code if problem_of(self._sent[p].place) == problem]
+        definers = [p for p in self._code if defines(self._sent[p].source)]
+        edits = self._edits(identifier)
+        # Far from an answer that is there, the same name is more likely a helper than a correction.
+        found = [p for p in definers if p in near] or edits or definers or near
+        blanks = [p for p in self._copies[identifier] if self._sent[p].is_untouched]
+        if not found:
+            return Effort.NONE
+        if blanks and not edits:  # it may hold helpers, but must not undo the answer
+            blank = new_code_cell(self._given[identifier].source)
+            self._unseen.append((min(blanks[0], found[0] - 0.5), blank))
+        self._answered_at[identifier] = found[-1]
+        self._given[identifier].source = self._sent[found[-1]].source
+        self.written.pop(found[-1], None)  # one cell may answer two problems
+        return Effort.ANSWERS if edits or definers or not blanks else Effort.STRAY
 
-def _changed(copies: list[Sent], given: NotebookNode) -> list[Sent]:
-    texts = {
-        cell.source: cell for cell in copies if cell.source.strip() and not cell.is_as_released
-    }
-    return [cell for text, cell in texts.items() if not _is_same(text, given.source)]
+    def take_proof(self, solution: NotebookNode) -> Effort:
+        identifier, problem = grade_id(solution), owner(solution)
+        near = [p for p in self.written if problem_of(self._sent[p].place) == problem]
+        edits = self._edits(identifier)
+        found = edits + [p for p in near if self._sent[p].is_added and not self._sent[p].is_code]
+        if not found and f"{problem}_answer1" not in self._given:
+            found = near  # whatever the student wrote in this problem, a person must see it
+        if not found:
+            return Effort.NONE
+        self._given[identifier].source = "\n\n".join(self._sent[p].source for p in sorted(found))
+        for position in found:
+            cell = self.written.pop(position, None)
+            if cell and cell.cell_type == "code" and position not in edits:
+                self._unseen.append((position, cell))
+        is_blank = any(self._sent[p].is_untouched for p in self._copies[identifier])
+        return Effort.STRAY if is_blank and not edits else Effort.ANSWERS
 
+    def shown(self) -> list[NotebookNode]:
+        before: dict[str, list[NotebookNode]] = defaultdict(list)
+        after: dict[str, list[NotebookNode]] = defaultdict(list)
+        for position, cell in self.written.items():
+            sent = self._sent[position]
+            is_above = position < self._answered_at.get(sent.place, -1) or not sent.is_added
+            (before if is_above else after)[sent.place].append(cell)
+        cells = []
+        for ours in self._source.cells:
+            identifier = grade_id(ours)
+            cells += [*before[identifier], self._given[identifier]]
+            if is_answer(ours) and ours.cell_type == "markdown":
+                cells.append(new_markdown_cell(f"*For the marker only.*\n\n{ours.source}"))
+            cells += after[identifier]
+        return cells
 
-def _faults(given: NotebookNode, copies: int, is_changed: bool) -> list[str]:
-    if grade_id(given) == TITLE_ID:  # students write their names here
-        return []
-    found = {
-        # A lost answer cell is either found again among the new cells, or "not answered".
-        "a cell was deleted": copies == 0 and not is_answer(given),
-        "a cell was copied": copies > 1,
-        "a read-only cell was edited": is_changed and not is_answer(given),
-    }
-    return [fault for fault, is_found in found.items() if is_found]
+    def order(self) -> list[NotebookNode]:
+        steps: list[tuple[float, NotebookNode]] = [*self.written.items(), *self._unseen]
+        for problem in self._source.metadata.lecturelib.problems:
+            steps += self._steps(problem)
+        steps.sort(key=lambda step: step[0])
+        return [cell for _, cell in steps if cell.cell_type == "code"]
 
+    def _steps(self, problem: str) -> list[tuple[float, NotebookNode]]:
+        """Place a problem's given cells. The tests come before a later problem can reuse a name."""
+        code = {
+            k: c for k, c in self._given.items() if owner(c) == problem and c.cell_type == "code"
+        }
+        if not code:
+            return []
+        answer = f"{problem}_answer1"
+        near = [p for p, cell in enumerate(self._sent) if problem_of(cell.place) == problem]
+        blanks = [*self._copies[answer], *near[-1:], len(self._sent)]
+        answered = self._answered_at.get(answer, blanks[0])
+        first = min([answered, *(p for p in near if self._sent[p].is_code)])
+        last = max([answered, *(self._copies[k][0] for k in code if self._copies[k])])
+        steps: list[tuple[float, NotebookNode]] = []
+        for identifier, cell in code.items():
+            copies = self._copies[identifier]
+            if is_setup(cell):
+                # After any edit, which may hold an import; and never after the answer.
+                steps.append((min(copies[0] if copies else first - 0.75, answered - 0.75), cell))
+            elif is_check(cell):
+                steps += [(p, cell) for p in copies[:1] if self._sent[p].is_untouched]
+            else:
+                steps.append((answered if is_answer(cell) else last + 0.1, cell))
+        return steps
 
-def _stray_work(
-    answer: NotebookNode, changed: Cells, added: Cells, release: NotebookNode
-) -> list[Sent]:
-    """Return the part of an answer that was written elsewhere in its problem, and move it out."""
-    identifier, problem = grade_id(answer), problem_of(grade_id(answer))
-    cells = [cell for cell in release.cells if problem_of(grade_id(cell)) == problem]
+    def _edits(self, identifier: str) -> list[int]:
+        return [position for position in self._copies[identifier] if position in self._edited]
 
-    def take(is_wanted: Callable[[Sent], object], start: int = 0) -> list[Sent]:
-        taken: list[Sent] = []
-        for place in map(grade_id, cells[start:]):
-            taken += filter(is_wanted, added[place])
-            added[place] = [cell for cell in added[place] if not is_wanted(cell)]
-        return taken
-
-    if answer.cell_type == "code":
-        if not changed[identifier]:
-            return take(lambda cell: cell.is_code)
-        # Nothing tells a student that a correction below the hidden tests comes too late.
-        names = "|".join(re.findall(r"^def (\w+)", answer.source, re.M)) or "(?!)"
-        redefines = re.compile(rf"^def ({names})\(", re.M)
-        return take(lambda c: c.is_code and redefines.search(c.source), cells.index(answer))
-    prose = take(lambda cell: not cell.is_code)
-    if prose or changed[identifier] or sum(map(is_answer, cells)) > 1:
-        return prose
-    # Whatever the student wrote in this problem, a person must see it.
-    in_statement, changed[problem] = changed[problem], []
-    return in_statement + take(lambda cell: True)
-
-
-def _filled(ours: NotebookNode, given: NotebookNode, changed: list[Sent]) -> list[NotebookNode]:
-    identifier = grade_id(given)
-    if not is_answer(given):
-        # An edited statement may hold an answer, and an edited set-up an import.
-        is_test = is_graded(given) or "_check" in identifier
-        edits = [] if is_test else [_own_cell(cell, identifier) for cell in changed]
-        return [*edits, copy.deepcopy(ours)]
-    answer = copy.deepcopy(given)
-    if given.cell_type == "markdown":
-        answer.source = "\n\n".join(_inert(cell.source) for cell in changed) or given.source
-        return [answer, new_markdown_cell(f"*For the marker only.*\n\n{ours.source}")]
-    # Each copy runs as a cell of its own, so that an abandoned one cannot spoil the rest.
-    code = [Sent(cell.source, True, "") for cell in changed]
-    answer.source = code.pop().source if code else given.source
-    return [*(_own_cell(cell, identifier) for cell in code), answer]
-
-
-def _own_cell(cell: Sent, near: str) -> NotebookNode:
-    metadata = {OWN_CELL: problem_of(near)}
-    if cell.is_code:
-        return new_code_cell(cell.source, metadata=metadata)
-    return new_markdown_cell(_inert(cell.source), metadata=metadata)
-
-
-def _inert(markdown: str) -> str:
-    """Break up HTML tags, which formgrader would obey. In a formula the space changes nothing."""
-    return re.sub(r"<(?=[A-Za-z/!?])", "< ", markdown)
+    def _own_cell(self, cell: Sent) -> NotebookNode:
+        # An answer is code even if the student turned its cell into text by accident.
+        is_code = cell.is_code or (not cell.is_added and "_answer" in cell.place)
+        new_cell = new_code_cell if is_code else new_markdown_cell
+        return new_cell(cell.source, metadata={OWN_CELL: problem_of(cell.place)})

@@ -1,74 +1,97 @@
-"""Execute a submission so that one bad cell costs nothing but itself.
+"""Run a student's cells and the hidden tests, so that one bad cell costs nothing but itself."""
 
-This takes the place of nbgrader's Execute, which gives up on the notebook when a kernel is lost.
-"""
+import base64
+from collections.abc import Iterator
+from contextlib import closing, suppress
 
-import ast
-import re
-
-from IPython.core.inputtransformer2 import TransformerManager
 from nbformat import NotebookNode
+from nbformat.v4 import new_output
 
-from ..cells import is_graded
-from .kernel import TIMED_OUT, Kernel, Limits, apart, error_name
+from ..bank.problems import without_solution
+from ..cells import grade_id, is_answer, is_check, is_setup, is_test, owner, set_failure
+from ..status import Note, Status
+from .failures import NAMES, STATUSES
+from .limits import NOTEBOOK_FACTOR, OUTPUT_CHARACTERS
+from .messages import Prepare, Result
+from .session import FATAL, Bench, Session
 
-DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
-# Colab's users often leave these in, and they would change the packages for the whole class.
-INSTALL = re.compile(
-    r"^([ \t]*)(?:[!%].*\b)?(?:pip3?|conda|mamba|apt(?:-get)?) (?:-\S+ )*(?:un)?install\b.*", re.M
-)
-
-
-def execute(notebook: NotebookNode, limits: Limits) -> None:
-    """Run the code cells in order and store their outputs, replacing the kernel when it fails."""
-    history: list[str] = []
-    kernel = None
-    try:
-        code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-        for count, cell in enumerate(code, 1):
-            kernel = kernel or _restored_kernel(history, limits)
-            source = apart(cell.source) if is_graded(cell) else INSTALL.sub(r"\1pass", cell.source)
-            cell.outputs, cell.execution_count = kernel.run(source), count
-            if not is_graded(cell):
-                is_harmless = kernel.is_usable and error_name(cell.outputs) != TIMED_OUT
-                history.append(source if is_harmless else _definitions(source))
-            if not kernel.is_usable:
-                kernel.close()
-                kernel = None
-    finally:
-        if kernel is not None:
-            kernel.close()
+MAX_OUTPUTS = 100
+NOTEBOOK_CHARACTERS = 20_000_000  # of all the outputs that are stored
+# What a test fails with when the answer needs something that a later cell defines.
+TOO_EARLY = (Note(Status.RAISED, "NameError"), Note(Status.UNFINISHED))
+# The worker is the student's to command, so it may choose only among these.
+FAILURES = {
+    *map(Note, (*STATUSES.values(), *FATAL, Status.NOT_RUN)),
+    *(Note(Status.RAISED, name) for name in NAMES.values()),
+}
 
 
-def _restored_kernel(history: list[str], limits: Limits) -> Kernel:
-    """Return a new kernel that has run `history`, less any cell that now brings it down."""
-    while True:
-        kernel = Kernel(limits)
-        try:
-            for index, source in enumerate(history):
-                kernel.run(source)
-                if not kernel.is_usable:
-                    del history[index]
-                    break
+def results(
+    cells: list[NotebookNode], source: NotebookNode, bench: Bench
+) -> Iterator[tuple[NotebookNode, Result]]:
+    """Run code cells in the order given. `source` is the assignment, with its solutions."""
+    last = max((index for index, cell in enumerate(cells) if not is_test(cell)), default=0)
+    postponed = []
+    with closing(Session(bench)) as session:
+        for index, cell in enumerate(cells):
+            if is_test(cell):
+                result = session.test(_problem(source, owner(cell)), cell.source)
+                if result.failure in TOO_EARLY and index < last:
+                    postponed.append(cell)
+                    continue
+            elif grade_id(cell) or session.seconds < NOTEBOOK_FACTOR * bench.limits.seconds:
+                result = session.run(cell.source)
             else:
-                return kernel
-        except BaseException:
-            kernel.close()
-            raise
-        kernel.close()
+                result = Result(Note(Status.NOT_RUN))
+            yield cell, result
+        for cell in postponed:
+            yield cell, session.test(_problem(source, owner(cell)), cell.source)
 
 
-def _definitions(source: str) -> str:
-    """Keep what later cells may need from a fatal cell: imports, definitions, plain constants."""
-    try:
-        statements = ast.parse(TransformerManager().transform_cell(source)).body
-    except (SyntaxError, ValueError):
-        return ""
-    return "\n".join(ast.unparse(node) for node in statements if _is_definition(node))
+def execute(cells: list[NotebookNode], source: NotebookNode, bench: Bench) -> list[Note]:
+    """Store in each cell its outputs, and its failure if it has one. Return what was amiss."""
+    notes, room = [], NOTEBOOK_CHARACTERS
+    for count, (cell, result) in enumerate(results(cells, source, bench), 1):
+        size = sum(len(output.text) + len(output.png) for output in result.outputs)
+        cell.execution_count, cell.outputs = count, _outputs(result) if size <= room else []
+        room -= size if size <= room else 0
+        if result.failure:
+            failure = result.failure if result.failure in FAILURES else Note(Status.RAISED)
+            set_failure(cell, failure)
+            name, trace = failure.detail or failure.status.value, result.trace[-OUTPUT_CHARACTERS:]
+            cell.outputs.append(
+                new_output("error", ename=name, evalue="", traceback=[trace or name])
+            )
+            if failure.status is not Status.WRONG_RESULT:
+                notes.append(Note(failure.status, failure.detail, owner(cell)))
+        if result.has_skipped_install:
+            notes.append(Note(Status.INSTALL_SKIPPED, problem=owner(cell)))
+        if result.is_cut_short:
+            notes.append(Note(Status.PRINTED_TOO_MUCH, problem=owner(cell)))
+    return notes
 
 
-def _is_definition(node: ast.stmt) -> bool:
-    is_constant = isinstance(node, ast.Assign) and not any(
-        isinstance(inner, ast.Call | ast.comprehension) for inner in ast.walk(node)
+def _problem(source: NotebookNode, problem: str) -> Prepare:
+    code = [cell for cell in source.cells if cell.cell_type == "code" and not is_test(cell)]
+    own = [cell for cell in code if owner(cell) == problem]
+    return Prepare(
+        setup=[cell.source for cell in own if is_setup(cell)],
+        solution=next(cell.source for cell in own if is_answer(cell)),
+        checks=[cell.source for cell in own if is_check(cell)],
+        given=[without_solution(cell.source) for cell in code[: code.index(own[-1]) + 1]],
     )
-    return is_constant or isinstance(node, DEFINITIONS)
+
+
+def _outputs(result: Result) -> list[NotebookNode]:
+    outputs = []
+    for output in result.outputs[:MAX_OUTPUTS]:
+        text = output.text[:OUTPUT_CHARACTERS]
+        if not output.png:
+            outputs.append(new_output("stream", name="stdout", text=text))
+            continue
+        with suppress(ValueError):
+            png = base64.b64encode(base64.b64decode(output.png)).decode()
+            outputs.append(new_output("display_data", data={"text/plain": text, "image/png": png}))
+    if result.is_cut_short:
+        outputs.append(new_output("stream", name="stdout", text="\n[output cut short]\n"))
+    return outputs

@@ -1,12 +1,14 @@
 """Store and fetch marks in nbgrader's gradebook, without disturbing those given by hand."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import determine_grade
 
-from ..cells import grade_id, is_answer, is_graded, problem_of
+from ..cells import OWN_CELL, grade_id, is_answer, owner, problem_of
+
+EARLIER_COMMENT = "earlier_comment"  # metadata: the comment as it was when this answer arrived
 
 
 @dataclass(frozen=True)
@@ -42,43 +44,86 @@ class Marks:
 
 
 def store_marks(
-    gradebook: Any, name: str, student: str, notebook: NotebookNode, before: NotebookNode | None
+    gradebook: Any,
+    name: str,
+    student: str,
+    scores: dict[str, float | None],
+    notebook: NotebookNode,
+    before: NotebookNode | None,
 ) -> None:
-    """Score an executed notebook. A mark by hand stays, and is up for review if its answer changed.
+    """Store the automatic scores. A mark by hand stays, and is up for review if its answer changed.
 
-    nbgrader's SaveAutoGrades would put every such mark up for review after each regrading.
+    A comment on a changed answer is noted in `notebook`, which replaces `before`. nbgrader's
+    SaveAutoGrades would put every mark by hand up for review after each regrading.
     """
     gradebook.update_or_create_student(student)
     with gradebook.db.no_autoflush:  # or SQLAlchemy warns about nbgrader's half-made entry
         gradebook.update_or_create_submission(name, student)
-    grades = {g.name: g for g in gradebook.find_submission_notebook(name, name, student).grades}
+    entry = gradebook.find_submission_notebook(name, name, student)
     old, new = _answers(before or notebook), _answers(notebook)
-    for cell in filter(is_graded, notebook.cells):
-        grade, answer = grades[grade_id(cell)], _answer_for(cell)
-        grade.auto_score, _ = determine_grade(cell)
+    changed = {identifier for identifier in new if old.get(identifier) != new[identifier]}
+    for grade in entry.grades:
+        grade.auto_score = scores[grade.name]
         if grade.manual_score is None:
             grade.needs_manual_grade = grade.auto_score is None
-        elif old.get(answer) != new.get(answer):
+        elif (grade.name if grade.name in new else f"{problem_of(grade.name)}_answer1") in changed:
             grade.needs_manual_grade = True
+    earlier = _earlier_comments(before or notebook)
+    earlier |= {c.name: c.manual_comment for c in entry.comments if c.name in changed}
+    for cell in notebook.cells:
+        if text := earlier.get(grade_id(cell)):
+            cell.metadata[EARLIER_COMMENT] = text
     gradebook.db.commit()
 
 
-def fetch_marks(gradebook: Any, name: str, student: str) -> Marks:
+def fetch_marks(gradebook: Any, name: str, student: str, notebook: NotebookNode) -> Marks:
     entry = gradebook.find_submission_notebook(name, name, student)
-    cells = {
-        g.name: Mark(
-            g.score, g.max_score, g.needs_manual_grade, g.manual_score is not None, g.auto_score
-        )
-        for g in entry.grades
+    earlier = _earlier_comments(notebook)
+    comments = {
+        comment.name: Comment(text, text == earlier.get(comment.name))
+        for comment in entry.comments
+        if (text := comment.manual_comment)
     }
-    return Marks(
-        cells, {c.name: Comment(c.manual_comment) for c in entry.comments if c.manual_comment}
-    )
+    return Marks(_marks(entry), comments)
+
+
+def class_marks(gradebook: Any, name: str) -> Iterator[tuple[str, Marks]]:
+    """Yield the marks of each student that the gradebook has, without the comments."""
+    for entry in gradebook.notebook_submissions(name, name):
+        yield entry.student.id, Marks(_marks(entry), {})
+
+
+def entered_points(gradebook: Any, name: str) -> dict[str, float]:
+    """Return what each of an assignment's cells is worth, according to the gradebook."""
+    notebooks = [
+        n for entry in gradebook.assignments if entry.name == name for n in entry.notebooks
+    ]
+    points = {cell.name: 0.0 for notebook in notebooks for cell in notebook.source_cells}
+    return points | {c.name: c.max_score for notebook in notebooks for c in notebook.grade_cells}
+
+
+def _marks(entry: Any) -> dict[str, Mark]:
+    return {
+        grade.name: Mark(
+            grade.score,
+            grade.max_score,
+            grade.needs_manual_grade,
+            grade.manual_score is not None,
+            grade.auto_score,
+        )
+        for grade in entry.grades
+    }
+
+
+def _earlier_comments(notebook: NotebookNode) -> dict[str, str | None]:
+    return {grade_id(cell): cell.metadata.get(EARLIER_COMMENT) for cell in notebook.cells}
 
 
 def _answers(notebook: NotebookNode) -> dict[str, list[str]]:
-    return {grade_id(cell): cell.source.split() for cell in filter(is_answer, notebook.cells)}
-
-
-def _answer_for(cell: NotebookNode) -> str:
-    return grade_id(cell) if is_answer(cell) else f"{problem_of(grade_id(cell))}_answer1"
+    """Return each answer's text, without spaces. A program's helpers are part of it."""
+    helpers = [c for c in notebook.cells if OWN_CELL in c.metadata and c.cell_type == "code"]
+    answers = {}
+    for answer in filter(is_answer, notebook.cells):
+        own = [c for c in helpers if answer.cell_type == "code" and owner(c) == owner(answer)]
+        answers[grade_id(answer)] = sorted("".join(c.source.split()) for c in (answer, *own))
+    return answers

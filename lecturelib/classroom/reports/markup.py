@@ -6,8 +6,7 @@ from itertools import count, pairwise
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from ..cells import grade_id, is_answer
-from ..intake.restore import OWN_CELL
+from ..cells import OWN_CELL, grade_id, is_answer
 from .equations import formula_html, labels_of
 from .markdown import MAX_CHARACTERS, PLACEHOLDER, Draft, parse
 from .sanitizer import sanitize

@@ -12,10 +12,10 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from ..cells import TITLE_ID, grade_id, is_answer, is_graded, problem_of
-from ..judging.mishaps import mishap
 from ..marks.gradebook import Comment, Mark, Marks
 from .markup import is_for_marker, is_students, render, render_cells
 from .mathjax import TEMPLATES, typesetter
+from .wording import mishap
 
 ENVIRONMENT = Environment(
     loader=FileSystemLoader(TEMPLATES),

@@ -1,0 +1,84 @@
+"""Sort a folder or a zip into what each student sent, with their best notebook first."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..._progress import say
+from ...course.errors import BookError
+from ..assignment import Notebooks
+from ..status import Note, Status, Unusable
+from .inbox import File, notebooks_within
+from .notebook import read_submission
+from .restore import Effort, Work, restore
+from .senders import Sender, by_sender, copy_number
+
+
+@dataclass(frozen=True)
+class Candidate:
+    file: File
+    refusal: Note | None = None
+    effort: Effort = Effort.NONE
+    version: str = ""
+
+
+@dataclass(frozen=True)
+class Delivery:
+    sender: Sender
+    best: Candidate
+    others: list[Candidate]
+
+
+def read_work(content: bytes, notebooks: Notebooks) -> Work:
+    submission = read_submission(content, [notebooks.release, *notebooks.earlier_releases])
+    return restore(submission, notebooks.source, notebooks.release)
+
+
+def deliveries(
+    files: list[File], path: Path, notebooks: Notebooks, student: str | None
+) -> Iterator[Delivery]:
+    """`files` came from `path`. If `student` is given, they are all that student's."""
+
+    def merit(candidate: Candidate) -> tuple[object, ...]:
+        copy = copy_number(candidate.file, notebooks.name)
+        return not candidate.refusal, candidate.effort, copy, candidate.file.modified
+
+    if not files:
+        raise BookError(f"there are no submissions in {path}.")
+    groups = {Sender(student): files} if student else _grouped(files, notebooks.name, path)
+    for sender, sent in groups.items():
+        candidates = [candidate for file in sent for candidate in _candidates(file, notebooks)]
+        best, *others = sorted(candidates, key=merit, reverse=True)
+        if sender.is_nameless:  # or the next such file would replace this one
+            sender = replace(sender, name=f"{sender.name} {best.version[:6]}".strip())
+        yield Delivery(sender, best, others)
+
+
+def _grouped(files: list[File], assignment: str, path: Path) -> dict[Sender, list[File]]:
+    groups, strays = by_sender(files, assignment, path.resolve().as_posix())
+    if not groups:
+        raise BookError(f"there are no submissions in {path}.")
+    if len(groups) == 1 and next(iter(groups)).is_nameless:
+        raise BookError(f"nothing in {path} names its student. Say whose it is with --student ID.")
+    for stray in strays:
+        say(f"Not a submission, and left out: {stray.name}")
+    return groups
+
+
+def _candidates(file: File, notebooks: Notebooks) -> Iterator[Candidate]:
+    try:
+        found = notebooks_within(file)
+    except Unusable as error:
+        yield Candidate(file, error.note)
+        return
+    if not found:
+        yield Candidate(file, Note(Status.NO_NOTEBOOK))
+    for notebook in found:
+        try:
+            content = notebook.read()
+            effort = read_work(content, notebooks).effort
+        except Unusable as error:
+            yield Candidate(notebook, error.note)
+        else:
+            yield Candidate(notebook, None, effort, hashlib.sha256(content).hexdigest()[:16])
