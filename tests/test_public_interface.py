@@ -77,6 +77,7 @@ def test_the_reference_covers_every_part(root):
         "assign hw --chapters 4 --problems a-b --bank DIR --course DIR --force --timeout 9",
         "grade hw --course DIR PATH --roster FILE --student ID --again --timeout 9 --memory 900",
         "grade hw",
+        "grade hw PATH --roster FILE --encoding gbk --no-sandbox",
         "mark --course DIR --port=9000",
     ],
 )
