@@ -4,9 +4,10 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
-from lecturelib.classroom.cells import OWN_CELL
+from lecturelib.classroom.cells import OWN_CELL, set_failure
 from lecturelib.classroom.marks.gradebook import Comment, Mark, Marks
 from lecturelib.classroom.reports.pages import feedback_page, key_page, refusal_page
+from lecturelib.classroom.status import Note, Status
 
 FAILED = Mark(0, 2, is_awaited=False, is_manual=False, automatic=0)
 UNMARKED = Mark(0, 7, is_awaited=True, is_manual=False, automatic=None)
@@ -28,6 +29,7 @@ def notebook(proof="Plain.", statement="Prove it."):
         new_markdown_cell("*For the marker only.* PLANTED"),
         new_markdown_cell(statement, metadata=labelled("q")),
     ]
+    set_failure(cells[2], Note(Status.WRONG_RESULT))
     return new_notebook(cells=cells, metadata={"lecturelib": {"problems": ["p"]}})
 
 

@@ -46,6 +46,7 @@ class Anything:
     __eq__ = __le__ = __ge__ = __lt__ = __gt__ = __bool__ = lambda *_: True
     __sub__ = __rsub__ = __abs__ = __truediv__ = __call__ = __getitem__ = lambda self, *_: self
     __array_ufunc__ = __array_function__ = lambda self, *_, **__: self
+    __iter__ = lambda self: iter([self, self])
     shape, ndim = (), 0
 """
 BLINDFOLD = """

@@ -56,6 +56,8 @@ def _run(course: Course, arguments: list[str]) -> None:
     server = MarkingServer.instance(log_level=logging.WARNING, open_browser=True)
     home = "--ServerApp.default_url=/formgrader/gradebook"
     server.initialize([home, *arguments], find_extensions=False)
+    # nbgrader's handlers strip the base URL to nothing, which would sign in one folder alone.
+    server.identity_provider.cookie_options.setdefault("path", server.base_url)
     server.web_app.settings.update(settings(course))
     routes = [(url_path_join(server.base_url, path), *rest) for path, *rest in ROUTES]
     server.web_app.add_handlers(".*", routes)

@@ -42,6 +42,7 @@ def clean_environment(folder: Path) -> dict[str, str]:
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
+        "JOBLIB_MULTIPROCESSING": "0",  # or importing scikit-learn warns that pools are denied
         "PIP_NO_INDEX": "1",
         "PIP_DRY_RUN": "1",
         PROGRESS: "0",
