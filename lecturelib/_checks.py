@@ -11,6 +11,9 @@ Array = NDArray[np.float64]
 Seed = np.random.Generator | int | None
 Neighbors = Literal["replace", "add_remove"]
 LARGEST_CELLS = 2**27  # 1 GiB of float64: a larger array is refused
+# Limits of a scale, far beyond any in use. A product of three such numbers is still a float.
+SMALLEST = 1e-100
+LARGEST = 1e100
 
 
 def real(name: str, value: Any) -> float:
@@ -29,6 +32,11 @@ def positive(name: str, value: Any) -> float:
     if number <= 0:
         raise ValueError(f"{name} must be greater than 0; got {value}.")
     return number
+
+
+def moderate(name: str, value: Any) -> float:
+    """Return `value` as a positive float between SMALLEST and LARGEST."""
+    return within(name, positive(name, value), SMALLEST, LARGEST)
 
 
 def nonnegative(name: str, value: Any) -> float:
