@@ -20,15 +20,23 @@ def errors(found: Array, exact: Array) -> Array:
     return distances / np.maximum(1, np.linalg.norm(exact, axis=-1))
 
 
-def minimizer(X: Array, y: Array, *, b: Array | float = 0.0, start: Array | None = None) -> Array:
+def minimizer(
+    X: Array,
+    y: Array,
+    *,
+    b: Array | float = 0.0,
+    start: Array | None = None,
+    lam: float = LAM,
+    tol: float = REFERENCE_ERROR,
+) -> Array:
     """Minimise J(w) + <b, w> by Newton's method, until strong convexity bounds the error."""
     w = np.zeros(X.shape[1]) if start is None else start
     for _ in range(100):
         s = expit(-y * (X @ w))
-        gradient = LAM * w + b - (s * y) @ X
-        if np.linalg.norm(gradient) / LAM <= REFERENCE_ERROR * max(1, float(np.linalg.norm(w))):
+        gradient = lam * w + b - (s * y) @ X
+        if np.linalg.norm(gradient) / lam <= tol * max(1, float(np.linalg.norm(w))):
             return w
-        w = w - np.linalg.solve((X.T * (s * (1 - s))) @ X + LAM * np.eye(len(w)), gradient)
+        w = w - np.linalg.solve((X.T * (s * (1 - s))) @ X + lam * np.eye(len(w)), gradient)
     raise BenchmarkError("the reference solver did not converge")
 
 

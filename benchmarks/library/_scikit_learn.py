@@ -26,13 +26,15 @@ SOLVERS: dict[str, dict[str, Any]] = {
 }
 
 
-def logistic_peers(data_sets: DataSets, *, start: Array | None, note: str = "") -> list[Peer]:
+def logistic_peers(
+    data_sets: DataSets, *, start: Array | None, note: str = "", lam: float = LAM
+) -> list[Peer]:
     """Return a peer for each solver. Those that can start from `start` are given it free."""
     peers = []
     for name, options in SOLVERS.items():
         warm = None if options["solver"] == "liblinear" else start
         label = f"scikit-learn {name}{note}" + ("" if warm is None else ", warm start")
-        peers.append(Peer(label, partial(_fit_each, data_sets, options, warm)))
+        peers.append(Peer(label, partial(_fit_each, data_sets, options | {"C": 1 / lam}, warm)))
     return peers
 
 
@@ -40,7 +42,6 @@ def _fit_each(
     data_sets: DataSets, options: dict[str, Any], start: Array | None, count: int, tol: float
 ) -> Timed:
     model = LogisticRegression(
-        C=1 / LAM,
         fit_intercept=False,
         tol=tol,
         max_iter=1000,

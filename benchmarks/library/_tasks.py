@@ -1,4 +1,4 @@
-"""The six tasks. Each builds its problem at a given size, with the peer's part cut to `sample`."""
+"""The tasks. Each builds its problem at a given size, with the peer's part cut to `sample`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,7 +11,7 @@ from scipy import sparse
 from lecturelib import datasets, logistic, privacy, sgd
 
 from . import _diffprivlib, _reference
-from ._compare import Peer, Problem, Timed
+from ._compare import ACCURACY, Peer, Problem, Timed, timed
 from ._reference import LAM, Array
 from ._scikit_learn import logistic_peers, sgd_peers
 
@@ -65,6 +65,27 @@ def private_fits(size: int, sample: int) -> Iterator[Problem]:
 
 
 @contextmanager
+def single_releases(size: int, sample: int) -> Iterator[Problem]:
+    """One call for each release. The peer calibrates and draws as we do, and checks nothing."""
+    X, y = datasets.sphere_with_label_noise(1000, d=10, rng=0)
+    release = partial(logistic.objective_perturbation, X, y, epsilon=1, lam=LAM)
+
+    def plain(count: int, tol: float) -> Array:
+        def fit(seed: int) -> Array:
+            b = privacy.radial_noise(10, beta=logistic.objective_beta(epsilon=1, lam=LAM), rng=seed)
+            return _reference.minimizer(X, y, b=b, tol=tol)
+
+        return np.array([fit(seed) for seed in range(count)])
+
+    yield Problem(
+        f"{size:,} private fits, one a call, n=1,000, d=10",
+        lambda: np.array([release(rng=seed) for seed in range(size)]),
+        plain(sample, _reference.REFERENCE_ERROR),
+        [Peer("plain Newton", lambda count, tol: timed(partial(plain, count, tol)), [ACCURACY])],
+    )
+
+
+@contextmanager
 def data_sets(size: int, sample: int) -> Iterator[Problem]:
     X, y = datasets.sphere_with_label_noise(size * 200, d=5, rng=0)
     X, y = X.reshape(size, 200, 5), y.reshape(size, 200)
@@ -113,17 +134,18 @@ def sgd_pairs(runs: int, sample: int) -> Iterator[Problem]:
 
 
 @contextmanager
-def adult(n: int, sample: int) -> Iterator[Problem]:
+def adult(n: int, sample: int, *, lam: float) -> Iterator[Problem]:
     """Fit the first n complete records, starting over when they run out."""
     split = datasets.adult()
     X = np.resize(np.vstack([split.X, split.X_test]), (n, split.X.shape[1]))
     y = np.resize(np.append(split.y, split.y_test), n)
+    peers = partial(logistic_peers, start=None, lam=lam)
     yield Problem(
-        f"one fit on Adult, {n:,} x {X.shape[1]}",
-        lambda: logistic.fit(X, y, lam=LAM)[None],
-        _reference.minimizer(X, y)[None],
-        logistic_peers(lambda count: iter([(X, y)]), start=None)
-        + logistic_peers(lambda count: iter([(sparse.csr_array(X), y)]), start=None, note=", CSR"),
+        f"one fit on Adult, {n:,} x {X.shape[1]}, lam={lam:g}",
+        lambda: logistic.fit(X, y, lam=lam)[None],
+        _reference.minimizer(X, y, lam=lam)[None],
+        peers(lambda count: iter([(X, y)]))
+        + peers(lambda count: iter([(sparse.csr_array(X), y)]), note=", CSR"),
     )
 
 
@@ -136,10 +158,16 @@ class Task:
 
 
 TASKS = {
-    "refits": Task(refits, size=1000, sample=1000, target=70),
-    "long-refits": Task(refits, size=10_000, sample=300, target=50),
+    "refits": Task(refits, size=1000, sample=1000, target=250),
+    "long-refits": Task(refits, size=10_000, sample=300, target=400),
+    "longest-refits": Task(refits, size=100_000, sample=30, target=400),
     "private": Task(private_fits, size=1000, sample=1000, target=40),
+    "one-release": Task(single_releases, size=300, sample=300, target=1),
     "data-sets": Task(data_sets, size=1000, sample=1000, target=35),
     "sgd": Task(sgd_pairs, size=1000, sample=1000, target=15),
-    "adult": Task(adult, size=45_222, sample=1, target=2),
+    "adult": Task(partial(adult, lam=LAM), size=45_222, sample=1, target=2),
+    **{
+        f"adult-{lam:g}": Task(partial(adult, lam=lam), size=45_222, sample=1, target=1)
+        for lam in (0.001, 0.01, 0.1, 10, 100)
+    },
 }

@@ -7,13 +7,14 @@ Labels are -1/+1, 0/1 or booleans; 1 and True are positive.
 
 from ._adaptive import adaptive_output_perturbation
 from ._calibration import objective_beta, objective_epsilon
+from ._damped_newton import ConvergenceError
+from ._density import objective_log_density
 from ._directional import directional_sensitivity
 from ._fit import fit, fit_perturbed, leave_one_out, replace_one
 from ._gaussian_objective import gaussian_objective_perturbation, gaussian_objective_sigma
 from ._model import accuracy, gradient, hessian, objective
-from ._newton import ConvergenceError
 from ._noisy_descent import noisy_gradient_descent
-from ._private import objective_log_density, objective_perturbation, output_perturbation
+from ._private import objective_perturbation, output_perturbation
 from ._records import clip_rows
 
 __all__ = [

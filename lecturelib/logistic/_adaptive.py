@@ -5,11 +5,12 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Array, Neighbors, Seed, changes_between, generator, open_probability, positive
-from ._fit import minimizer, private_tolerance
-from ._model import hessian
-from ._private import output_noise
-from ._records import bounded_records
+from .._checks import Array, Neighbors, Seed, generator, moderate, open_probability
+from ..privacy import radial_noise
+from ..privacy._grid import grid_step, snap
+from ._objectives import hessian_at
+from ._private import close_fit, neighbor_force
+from ._records import bounded_records, private_lam
 
 
 def adaptive_output_perturbation(
@@ -26,8 +27,8 @@ def adaptive_output_perturbation(
 ) -> Array:
     """Fit, then add noise scaled to a private lower estimate of the least curvature.
 
-    Let h be the least eigenvalue of the Hessian at the fit, and k be 2 for "replace" and 1 for
-    "add_remove". With epsilon_1 = curvature_share * epsilon and epsilon_2 the rest, the estimate is
+    Let h be the least eigenvalue of the Hessian at the fit, and k be as in `output_perturbation`.
+    With epsilon_1 = curvature_share * epsilon and epsilon_2 the rest, the estimate is
 
         h' = h + (k + 1/4) (Laplace(1) - log(1 / (2 delta))) / epsilon_1,
 
@@ -60,16 +61,18 @@ def adaptive_output_perturbation(
     >>> print(f"{np.abs(w).mean():.3f}")  # output_perturbation would give 2
     0.004
     """
-    records = bounded_records(X, y)
-    epsilon, lam = positive("epsilon", epsilon), positive("lam", lam)
-    delta, k = open_probability("delta", delta), changes_between(neighbors)
+    records, lam = bounded_records(X, y), private_lam(lam)
+    epsilon, delta = moderate("epsilon", epsilon), open_probability("delta", delta)
     share, rng = open_probability("curvature_share", curvature_share), generator(rng)
-    n, d = records.shape
+    (n, d), k = records.shape, neighbor_force(neighbors)
     # This is the noise for no curvature but lam. The estimate can only shorten it.
-    noise = output_noise(d, epsilon=(1 - share) * epsilon, lam=lam, k=k, size=size, rng=rng)
-    weights = minimizer(records, lam=lam, tol=private_tolerance(lam))
+    beta = (1 - share) * epsilon * lam / k
+    noise = radial_noise(d, beta=beta, size=size, rng=rng)
+    weights = close_fit(records, lam)
     # With fewer records than features, some direction has only the penalty's curvature.
-    least = lam if n < d else np.linalg.eigvalsh(hessian(weights, records, np.ones(n), lam=lam))[0]
+    least = lam if n < d else np.linalg.eigvalsh(hessian_at(records, weights, lam))[0]
     errors = rng.laplace(size=(*noise.shape[:-1], 1)) + math.log(2 * delta)
     estimates = least + (k + 1 / 4) * errors / share / epsilon
-    return weights + noise * (lam / np.maximum(lam, estimates - k))
+    shrinkage = lam / np.maximum(lam, estimates - k)
+    # The grid may follow the estimate, since the guarantee holds even if that is released.
+    return snap(weights + noise * shrinkage, grid_step(shrinkage / beta))

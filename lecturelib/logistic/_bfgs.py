@@ -1,52 +1,44 @@
 """BFGS on many objectives at once: one guess at the Hessian, corrected for each as it goes."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .._checks import Array
-from ._descent import Gradient, Rows, backtrack, dots, is_certified, norms
+from ._objectives import Attempt, Limit, Objectives, Rows, is_certified, norms
 
-WIDEST = 1000
+MAX_HALVINGS = 10
 
 
-# An objective that overflows is simply never certified, and Newton's method takes it over.
-@np.errstate(all="ignore")
-def minimize(
-    gradient: Gradient,
+def bfgs(
+    objectives: Objectives,
     rows: Rows,
     start: Array,
-    gradients: Array,
-    steps: Array,
     inverse: Array,
-    *,
-    lam: float,
-    tol: float,
+    limit: Limit,
     max_steps: int,
-) -> tuple[Array, NDArray[np.bool_]]:
-    """Return the last iterates, and which of them are certified.
+    *,
+    guesses: Array | None = None,
+) -> Attempt:
+    """Return the last iterates of the objectives numbered `rows`, and which are certified.
 
-    All objectives leave from `start`, (d,). There they have the given `gradients` and first
-    `steps`, (m, d), and `inverse` is near the inverse of their Hessians.
+    All leave from `start`, (d,), where `inverse` is near the inverse of their Hessians. The first
+    step is towards `guesses`, if there are any.
     """
     weights = np.tile(start, (len(rows), 1))
+    gradients = objectives.shared_gradient(start[None]) + objectives.own_gradient(weights, rows)
+    steps = -gradients @ inverse if guesses is None else guesses - start
     inverses = np.broadcast_to(inverse, (len(rows), *inverse.shape))
     is_done = np.zeros(len(rows), dtype=bool)
     active = np.arange(len(rows))
     for _ in range(max_steps):
-        ends, new_gradients = backtrack(
-            gradient,
-            rows[active],
-            weights[active],
-            steps,
-            largest_slope=-dots(gradients, steps) / 2,
-            small_gradient=norms(gradients) / 2,
-            halvings=10,
+        ends, new_gradients = _backtrack(
+            objectives, rows[active], weights[active], gradients, steps
         )
         moves, changes = ends - weights[active], new_gradients - gradients
         weights[active] = ends
-        is_done[active] = is_certified(ends, new_gradients, lam, tol)
+        errors = norms(new_gradients) + objectives.rounding[rows[active]]
+        is_done[active] = is_certified(ends, errors, limit)
         # Strong convexity makes this product positive, unless rounding has taken over.
-        goes_on = ~is_done[active] & (dots(moves, changes) > 0)
+        goes_on = ~is_done[active] & (np.vecdot(moves, changes) > 0)
         if not goes_on.any():
             break
         if not goes_on.all():
@@ -57,11 +49,28 @@ def minimize(
     return weights, is_done
 
 
+def _backtrack(
+    objectives: Objectives, rows: Rows, weights: Array, gradients: Array, steps: Array
+) -> tuple[Array, Array]:
+    """Halve each step until it ends on a gentle slope or half the gradient; return the ends."""
+    gentle, small = -np.vecdot(gradients, steps) / 2, norms(gradients) / 2
+    ends, new_gradients = np.empty_like(weights), np.empty_like(weights)
+    pending = np.arange(len(rows))
+    for halving in range(MAX_HALVINGS + 1):
+        ends[pending] = weights[pending] + steps[pending] / 2.0**halving
+        new_gradients[pending] = trial = objectives.gradient(ends[pending], rows[pending])
+        is_gentle = np.vecdot(trial, steps[pending]) <= gentle[pending]
+        pending = pending[~(is_gentle | (norms(trial) <= small[pending]))]
+        if not len(pending):
+            break
+    return ends, new_gradients
+
+
 def _updated(inverses: Array, moves: Array, changes: Array) -> Array:
     """The BFGS update: afterwards each inverse maps its gradient change to its move."""
-    curvatures = dots(moves, changes)[:, None]
+    curvatures = np.vecdot(moves, changes)[:, None]
     predicted = (inverses @ changes[:, :, None])[:, :, 0]
-    stretch = (1 + dots(predicted, changes)[:, None] / curvatures) / 2
+    stretch = (1 + np.vecdot(predicted, changes)[:, None] / curvatures) / 2
     corrections = (stretch * moves - predicted) / curvatures
     updated = np.stack([moves, corrections], axis=2) @ np.stack([corrections, moves], axis=1)
     updated += inverses

@@ -2,8 +2,10 @@
 
 import math
 from decimal import ROUND_CEILING, Context
+from functools import lru_cache
 
-from .._checks import Neighbors, changes_between, nonnegative, positive
+from .._checks import LARGEST, Neighbors, changes_between, moderate, within
+from ..privacy._search import least_positive
 
 
 def objective_epsilon(*, beta: float, lam: float, neighbors: Neighbors = "replace") -> float:
@@ -19,9 +21,9 @@ def objective_epsilon(*, beta: float, lam: float, neighbors: Neighbors = "replac
     Parameters
     ----------
     beta : float
-        The noise's rate of decay, at least 0. At 0 the result is the limit for infinite noise.
+        The noise's rate of decay, from 0 to 1e100. At 0 the result is the limit for infinite noise.
     lam : float
-        The weight of the penalty, above 0.
+        The weight of the penalty, from 1e-100 to 1e100.
     neighbors : {"replace", "add_remove"}
 
     Examples
@@ -31,8 +33,11 @@ def objective_epsilon(*, beta: float, lam: float, neighbors: Neighbors = "replac
     >>> round(objective_epsilon(beta=1, lam=0.1, neighbors="add_remove"), 5)
     1.83682
     """
-    beta, lam = nonnegative("beta", beta), positive("lam", lam)
-    k = changes_between(neighbors)
+    beta, lam = within("beta", beta, 0, LARGEST), moderate("lam", lam)
+    return _epsilon(beta, lam, changes_between(neighbors))
+
+
+def _epsilon(beta: float, lam: float, k: int) -> float:
     shortfall = 1 - beta * lam
     if shortfall <= 0:
         return k * beta
@@ -60,24 +65,22 @@ def objective_beta(*, epsilon: float, lam: float, neighbors: Neighbors = "replac
     >>> round(objective_beta(epsilon=1, lam=0.5), 3)
     0.379
     """
-    epsilon, lam = positive("epsilon", epsilon), positive("lam", lam)
-    k = changes_between(neighbors)
+    epsilon, lam = moderate("epsilon", epsilon), moderate("lam", lam)
+    return _beta(epsilon, lam, changes_between(neighbors))
+
+
+@lru_cache  # a simulation asks again for every release
+def _beta(epsilon: float, lam: float, k: int) -> float:
     if epsilon * lam >= k:
         return epsilon / k
-    if objective_epsilon(beta=0, lam=lam, neighbors=neighbors) >= epsilon:
+    if _epsilon(0, lam, k) >= epsilon:
         least, ample = lams_to_offer(epsilon, k)
         raise ValueError(
             f"lam = {lam:g} is too small for epsilon = {epsilon:g}: no amount of noise is enough "
             f"unless lam exceeds {least}. Use lam = {ample} or more, which needs the least noise."
         )
-    # Bisection, not a faster root finder, because its lower end is private at every step.
-    private, too_large = 0.0, epsilon / k
-    while private < (middle := (private + too_large) / 2) < too_large:
-        if objective_epsilon(beta=middle, lam=lam, neighbors=neighbors) <= epsilon:
-            private = middle
-        else:
-            too_large = middle
-    return private
+    too_large = least_positive(lambda beta: _epsilon(beta, lam, k) > epsilon)
+    return math.nextafter(too_large, 0)
 
 
 def lams_to_offer(epsilon: float, k: int) -> tuple[str, str]:

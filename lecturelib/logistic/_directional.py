@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, lambertw
 
 from .._checks import Array, Neighbors, changes_between, positive, within
-from ._descent import dots, falling_probabilities, norms
-from ._fit import TOLERANCE, leave_one_out, minimizer
-from ._memory import batches
-from ._newton import ROUNDING
+from ._batches import batches
+from ._fit import leave_one_out
+from ._minimize import minimize
+from ._objectives import ROUNDING, TOLERANCE, norms, pulls_at, relative_limit
 from ._records import bounded_records, vectors
 
 PEAK = float(lambertw(1 / np.e).real)  # the maximum of a sigmoid(-a), attained at a = 1 + PEAK
@@ -77,7 +77,7 @@ def directional_sensitivity(
     given = vectors("u", u, d)
     directions = _normalized(given.reshape(-1, d))
     tol = min(TOLERANCE, GRADIENT_PER_RECORD * n / lam)
-    center = minimizer(records, lam=lam, tol=tol)
+    center = minimize(records, lam=lam, limit=relative_limit(lam, tol))
     reach = _Reach(records, lam, center, is_replacement)
     distances = np.empty(len(directions))
     for batch in batches(len(directions), POINTS_AT_ONCE * (n + d), cells=2**17):
@@ -108,12 +108,15 @@ class _Reach:
 
     def contains(self, weights: Array) -> NDArray[np.bool_]:
         margins = weights @ self.records.T
-        pulls = falling_probabilities(margins.copy())
+        pulls = pulls_at(margins.copy())
         gradients = self.lam * weights - pulls @ self.records
-        squares, products = dots(gradients, gradients)[:, None], dots(weights, gradients)[:, None]
+        squares, products = (
+            np.vecdot(gradients, gradients)[:, None],
+            np.vecdot(weights, gradients)[:, None],
+        )
         if self.is_replacement:
             # Without record j the gradient is g + s_j z_j. Expanding its square saves a factor d.
-            lengths = dots(self.records, self.records)
+            lengths = np.vecdot(self.records, self.records)
             squares = squares + pulls * (2 * gradients @ self.records.T + pulls * lengths)
             products = products + pulls * margins
         balances = _one_record_balances(np.sqrt(np.maximum(squares, 1e-300)), products)
@@ -126,8 +129,8 @@ class _Reach:
         most min(1, (PEAK + |center|) / t), which falls with t, while by convexity the slope rises.
         """
         weights = self.center + distances[:, None] * directions
-        terms = falling_probabilities(weights @ self.records.T) * (directions @ self.records.T)
-        slopes = self.lam * dots(weights, directions) - terms.sum(axis=1)
+        terms = pulls_at(weights @ self.records.T) * (directions @ self.records.T)
+        slopes = self.lam * np.vecdot(weights, directions) - terms.sum(axis=1)
         if self.is_replacement:
             slopes += terms.min(axis=1)
         return slopes > np.minimum(1, (PEAK + np.linalg.norm(self.center)) / distances)

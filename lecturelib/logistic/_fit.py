@@ -4,49 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import Array, positive
-from . import _newton, _shortcuts, _variants
-from ._memory import batches
+from ._minimize import minimize
+from ._objectives import TOLERANCE, relative_limit
 from ._records import signed_records, vectors
-from ._variants import Variants
-
-TOLERANCE = 1e-6
-PRIVATE_GRADIENT = 1e-8
-STACK_CELLS = 2**17  # data sets are fitted in batches that stay in the processor's cache
 
 
-def private_tolerance(lam: float) -> float:
-    """Return a tol whose error is small beside the sensitivity 1 / lam, even for a large lam."""
-    return min(TOLERANCE, PRIVATE_GRADIENT / positive("lam", lam))
-
-
-def minimizer(records: Array, *, lam: float, tol: float) -> Array:
-    """Minimise J for signed records, (n, d) or (m, n, d)."""
+def _solve(records: Array, lam: float, tol: float, **changes: Array) -> Array:
     lam, tol = positive("lam", lam), positive("tol", tol)
-    n, d = records.shape[-2:]
-    stack = records.reshape(-1, n, d)
-    weights = np.zeros((len(stack), d))
-    for batch in batches(len(stack), n * d, cells=STACK_CELLS):
-        guesses, is_done = _shortcuts.attempt(stack[batch], lam=lam, tol=tol)
-        if not is_done.all():
-            hard = stack[batch][~is_done] if is_done.any() else stack[batch]
-            zeros = np.zeros((len(hard), d))
-            guesses[~is_done] = _newton.minimize(hard, zeros, zeros, lam=lam, tol=tol)
-        weights[batch] = guesses
-    return weights if records.ndim == 3 else weights[0]
-
-
-def perturbed_minimizers(records: Array, linear: Array, *, lam: float, tol: float) -> Array:
-    """Minimise J(w) + <b, w> for each vector b along the last axis of `linear`."""
-    flat = linear.reshape(-1, records.shape[1])
-    return _solve(records, flat, None, lam=lam, tol=tol).reshape(linear.shape)
-
-
-def _solve(
-    records: Array, linear: Array, replacements: Array | None, *, lam: float, tol: float
-) -> Array:
-    center = minimizer(records, lam=lam, tol=tol)
-    variants = Variants(records, float(lam), linear, replacements)
-    return _variants.minimize(variants, center, tol=float(tol))
+    return minimize(records, lam=lam, limit=relative_limit(lam, tol), **changes)
 
 
 def fit(X: ArrayLike, y: ArrayLike, *, lam: float, tol: float = TOLERANCE) -> Array:
@@ -64,9 +29,9 @@ def fit(X: ArrayLike, y: ArrayLike, *, lam: float, tol: float = TOLERANCE) -> Ar
         The weight of the penalty, above 0.
     tol : float
         The result satisfies |gradient| / lam <= tol * max(1, |w|), and the left side bounds its
-        distance from the minimiser. Where float64 cannot get there, each coordinate of the
-        gradient is first reduced by its rounding floor: 4 + sqrt(n) machine epsilons times the
-        sum of the magnitudes that went into it.
+        distance from the minimiser. Where rounding keeps the gradient above that, the solver stops
+        at the rounding floor. The distance is then estimated from the Hessian, and must be at most
+        max(tol, 1e-6) * max(1, |w|).
 
     Returns
     -------
@@ -82,7 +47,7 @@ def fit(X: ArrayLike, y: ArrayLike, *, lam: float, tol: float = TOLERANCE) -> Ar
     >>> fit([[1, 0], [0, 1]], [1, -1], lam=1).round(4)  # w = sigmoid(-w) in each coordinate
     array([ 0.4011, -0.4011])
     """
-    return minimizer(signed_records(X, y, allow_stack=True), lam=lam, tol=tol)
+    return _solve(signed_records(X, y, allow_stack=True), lam, tol)
 
 
 def fit_perturbed(
@@ -108,7 +73,7 @@ def fit_perturbed(
     array([-1.,  2.])
     """
     records = signed_records(X, y)
-    return perturbed_minimizers(records, vectors("b", b, records.shape[1]), lam=lam, tol=tol)
+    return _solve(records, lam, tol, linear=vectors("b", b, records.shape[1]))
 
 
 def leave_one_out(X: ArrayLike, y: ArrayLike, *, lam: float, tol: float = TOLERANCE) -> Array:
@@ -131,8 +96,7 @@ def leave_one_out(X: ArrayLike, y: ArrayLike, *, lam: float, tol: float = TOLERA
            [ 0.4011]])
     """
     records = signed_records(X, y)
-    zeros = np.broadcast_to(0.0, records.shape)
-    return _solve(records, zeros, zeros, lam=lam, tol=tol)
+    return _solve(records, lam, tol, replacements=np.broadcast_to(0.0, records.shape))
 
 
 def replace_one(
@@ -171,4 +135,4 @@ def replace_one(
             f"X_new must hold one replacement for each record of X, in the shape {records.shape}; "
             f"got {replacements.shape}."
         )
-    return _solve(records, np.broadcast_to(0.0, records.shape), replacements, lam=lam, tol=tol)
+    return _solve(records, lam, tol, replacements=replacements)

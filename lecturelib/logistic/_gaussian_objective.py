@@ -4,13 +4,13 @@ import math
 
 from numpy.typing import ArrayLike
 
-from .._checks import Array, Neighbors, Seed, changes_between, generator, open_probability, positive
+from .._checks import Array, Neighbors, Seed, changes_between, generator, moderate, open_probability
 from ..privacy import gaussian_delta
 from ..privacy._releases import release_shape
 from ..privacy._search import least_positive
 from ._calibration import lams_to_offer, objective_epsilon
-from ._fit import perturbed_minimizers, private_tolerance
-from ._records import bounded_records
+from ._private import rounded_minimizer
+from ._records import bounded_records, private_lam
 
 
 def gaussian_objective_sigma(
@@ -31,7 +31,7 @@ def gaussian_objective_sigma(
     Parameters
     ----------
     epsilon, lam : float
-        Above 0.
+        From 1e-100 to 1e100.
     delta : float
         Strictly between 0 and 1.
     neighbors : {"replace", "add_remove"}
@@ -47,7 +47,7 @@ def gaussian_objective_sigma(
     >>> print(f"{tau:.4f}")
     3.7306
     """
-    epsilon, lam = positive("epsilon", epsilon), positive("lam", lam)
+    epsilon, lam = moderate("epsilon", epsilon), moderate("lam", lam)
     delta, k = open_probability("delta", delta), changes_between(neighbors)
     flat = objective_epsilon(beta=0, lam=lam)  # log(1 + 1/(4 lam)), the greatest cost of curvature
     if flat >= epsilon:
@@ -109,7 +109,7 @@ def gaussian_objective_perturbation(
     >>> gaussian_objective_perturbation(X, y, epsilon=1, delta=1e-6, lam=2, size=3, rng=0).shape
     (3, 2)
     """
-    records = bounded_records(X, y)
+    records, lam = bounded_records(X, y), private_lam(lam)
     tau = gaussian_objective_sigma(epsilon=epsilon, delta=delta, lam=lam, neighbors=neighbors)
     noise = generator(rng).normal(0, tau, release_shape(records.shape[1:], size))
-    return perturbed_minimizers(records, noise, lam=lam, tol=private_tolerance(lam))
+    return rounded_minimizer(records, noise, lam=lam, scale=tau)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from .._checks import Array, within
-from ._memory import batches, require_room
+from ._batches import batches, require_room
 from ._records import features, signed_records, signs, vectors
 
 

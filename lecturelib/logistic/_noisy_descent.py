@@ -1,19 +1,16 @@
 """Full-batch gradient descent with fresh Gaussian noise at every step."""
 
 import math
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
-from .._checks import Array, Neighbors, Seed, changes_between, count, generator, positive, within
-from ..privacy import gaussian_sigma
+from .._checks import Array, Neighbors, Seed, changes_between, count, generator, moderate, within
+from ..privacy import gaussian_sigma, round_to_grid
 from ..privacy._releases import release_shape
-from ._descent import falling_probabilities
-from ._memory import batches
+from ._batches import CACHE_CELLS, batches
+from ._objectives import gradient_function
 from ._records import bounded_records
-from ._variants import CACHE_CELLS, Variants
 
 
 def noisy_gradient_descent(
@@ -34,9 +31,10 @@ def noisy_gradient_descent(
 
     Each coordinate of xi has the standard deviation `privacy.gaussian_sigma` for the sensitivity
     k sqrt(steps), where k is 2 for "replace" and 1 for "add_remove". The whole path, and so the
-    release, is (epsilon, delta)-differentially private in exact arithmetic, if nobody knows the
-    seed and no argument but `X` and `y` depends on the data. Convergence is neither needed for
-    that nor checked. Every step uses every record: no amplification by sampling is claimed.
+    release, is (epsilon, delta)-differentially private, if nobody knows the seed and no argument
+    but `X` and `y` depends on the data. Convergence is neither needed for that nor checked. Every
+    step uses every record: no amplification by sampling is claimed. The release is rounded by
+    `privacy.round_to_grid`, at the scale of one step's noise.
 
     Parameters
     ----------
@@ -83,30 +81,14 @@ def noisy_gradient_descent(
         )
     shape = release_shape((d,), size)
     releases = np.empty(shape).reshape(-1, d)
-    gradient, rng = _gradient(records, lam), generator(rng)
+    gradient, rng = gradient_function(records, lam), generator(rng)
     for batch in batches(len(releases), max(d, min(n, 64)), cells=CACHE_CELLS):
         weights, total = np.zeros((2, *releases[batch].shape))
         for _ in range(steps):
             weights -= step_size * (gradient(weights) + rng.normal(0, tau, weights.shape))
             total += weights
         releases[batch] = total / steps if average else weights
-    return releases.reshape(shape)
-
-
-def _gradient(records: Array, lam: float) -> Callable[[Array], Array]:
-    """Return the map from weights, (runs, d), to their gradients."""
-    if records.size < CACHE_CELLS or np.count_nonzero(records) > records.size / 5:
-        return Variants(records, lam, np.zeros((1, records.shape[1]))).shared_gradient
-    # Indicator features are mostly zeros. Skipping them halves the time on Adult.
-    matrix = sparse.csr_array(records)
-
-    def gradient(weights: Array) -> Array:
-        total = lam * weights
-        for batch in batches(len(weights), len(records)):
-            total[batch] -= (matrix.T @ falling_probabilities(matrix @ weights[batch].T)).T
-        return total
-
-    return gradient
+    return round_to_grid(releases.reshape(shape), scale=step_size * tau)
 
 
 def _checked_step_size(step_size: float | None, *, n: int, lam: float, neighbors: str) -> float:
@@ -118,7 +100,7 @@ def _checked_step_size(step_size: float | None, *, n: int, lam: float, neighbors
                 "public upper bound on that number."
             )
         return 1 / (lam + n / 4)
-    step_size = positive("step_size", step_size)
+    step_size = moderate("step_size", step_size)
     if step_size * lam > 2:
         raise ValueError(
             f"step_size must be at most 2 / lam = {2 / lam:g}, or the iterates diverge; "

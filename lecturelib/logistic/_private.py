@@ -1,21 +1,17 @@
 """Chaudhuri and Monteleoni's two private logistic regressions, correctly calibrated."""
 
-import math
-
-import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import gammaln
 
-from .._checks import Array, Neighbors, Seed, changes_between, positive
-from ..privacy import radial_noise
-from ..privacy._radial import LONGEST_NOISE
+from .._checks import Array, Neighbors, Seed, changes_between, moderate
+from ..privacy import radial_noise, round_to_grid
+from ..privacy._grid import clearance, grid_step, snap
 from ._calibration import objective_beta
-from ._fit import minimizer, perturbed_minimizers, private_tolerance
-from ._model import gradient, hessian
-from ._records import bounded_records
+from ._minimize import minimize
+from ._records import bounded_records, private_lam
 
-# A curvature below this share of the Hessian's entries keeps fewer than four digits.
-RESOLVED_SHARE = 1e-12
+# An inexact fit is the exact one under a force of at most this length. The solver aims for a tenth
+# of it, which leaves room for the rounding of its own gradient.
+GRADIENT_ERROR = 1e-7
 
 
 def output_perturbation(
@@ -30,10 +26,10 @@ def output_perturbation(
 ) -> Array:
     """Fit, then add noise v with density proportional to exp(-epsilon lam |v| / k) (CM1).
 
-    Here k is 2 for "replace" and 1 for "add_remove". The release is epsilon-differentially private
-    in exact arithmetic, for the exact minimiser, if nobody knows the seed. The solver stops at a
-    gradient below 1e-8 max(1, |w|), or at its rounding floor. Empty data are refused; a single
-    zero row has the same objective.
+    Here k is 2 for "replace" and 1 for "add_remove", plus 2e-7 for the solver's error on the two
+    neighbours. The sum is rounded by `privacy.round_to_grid`. The release is
+    epsilon-differentially private, up to the precision of floating-point noise, if nobody knows
+    the seed. Empty data are refused; a single zero row has the same objective.
 
     Parameters
     ----------
@@ -45,7 +41,7 @@ def output_perturbation(
     epsilon : float
         The privacy parameter, above 0.
     lam : float
-        The weight of the penalty, above 0, chosen without looking at the data.
+        The weight of the penalty, at least 1e-9, chosen without looking at the data.
     neighbors : {"replace", "add_remove"}
         The data sets that the release must not tell apart.
     size : int, optional
@@ -63,22 +59,19 @@ def output_perturbation(
     >>> print(f"{releases.mean():.1f}")  # centred on the fit, 0.401
     0.4
     """
-    records = bounded_records(X, y)
-    epsilon, lam, k = positive("epsilon", epsilon), positive("lam", lam), changes_between(neighbors)
-    noise = output_noise(records.shape[1], epsilon=epsilon, lam=lam, k=k, size=size, rng=rng)
-    return minimizer(records, lam=lam, tol=private_tolerance(lam)) + noise
+    records, lam = bounded_records(X, y), private_lam(lam)
+    beta = moderate("epsilon", epsilon) * lam / neighbor_force(neighbors)
+    noise = radial_noise(records.shape[1], beta=beta, size=size, rng=rng)
+    return round_to_grid(close_fit(records, lam) + noise, scale=1 / beta)
 
 
-def output_noise(
-    d: int, *, epsilon: float, lam: float, k: int, size: int | None, rng: Seed
-) -> Array:
-    """Draw the noise that hides a shift of k / lam."""
-    beta = epsilon * lam / k
-    if math.isinf(beta):
-        raise ValueError("epsilon * lam overflows. Lower one of them.")
-    if beta == 0 or d / beta > LONGEST_NOISE:
-        raise ValueError("epsilon * lam is so small that the noise overflows. Raise one of them.")
-    return radial_noise(d, beta=beta, size=size, rng=rng)
+def close_fit(records: Array, lam: float) -> Array:
+    return minimize(records, lam=lam, limit=lambda _: GRADIENT_ERROR / 10)
+
+
+def neighbor_force(neighbors: Neighbors) -> float:
+    """Bound the difference of the gradients of one J at the `close_fit` of two neighbours."""
+    return changes_between(neighbors) + 2 * GRADIENT_ERROR
 
 
 def objective_perturbation(
@@ -94,7 +87,8 @@ def objective_perturbation(
     """Minimise J(w) + <b, w>, where b has density proportional to exp(-beta |b|) (CM2).
 
     beta is `objective_beta`, the largest that keeps the release epsilon-differentially private.
-    The arguments, the result and the limits of the guarantee are those of `output_perturbation`.
+    The exact minimiser is released, rounded as by `privacy.round_to_grid` at the scale
+    1 / (beta (lam + 1)). The arguments and the result are those of `output_perturbation`.
 
     Raises
     ------
@@ -107,53 +101,19 @@ def objective_perturbation(
     >>> objective_perturbation([[1, 0], [0, 1]], [1, -1], epsilon=1, lam=2, size=3, rng=0).shape
     (3, 2)
     """
-    records = bounded_records(X, y)
+    records, lam = bounded_records(X, y), private_lam(lam)
     beta = objective_beta(epsilon=epsilon, lam=lam, neighbors=neighbors)
     noise = radial_noise(records.shape[1], beta=beta, size=size, rng=rng)
-    return perturbed_minimizers(records, noise, lam=lam, tol=private_tolerance(lam))
+    return rounded_minimizer(records, noise, lam=lam, scale=1 / beta)
 
 
-def objective_log_density(
-    w: ArrayLike, X: ArrayLike, y: ArrayLike, *, beta: float, lam: float
-) -> Array:
-    """Return the log-density at w of objective perturbation with noise density exp(-beta |b|).
+def rounded_minimizer(records: Array, noise: Array, *, lam: float, scale: float) -> Array:
+    """Return the exact minimiser of J + <noise, w>, rounded to a grid, for noise of a given scale.
 
-    The density is C exp(-beta |gradient J(w)|) det Hessian J(w), where
-    C = beta^d Gamma(d/2) / (2 pi^(d/2) Gamma(d)).
-
-    Parameters
-    ----------
-    w : array_like, shape (d,) or (..., d)
-    X, y : array_like, shapes (n, d) and (n,)
-    beta, lam : float
-        Above 0.
-
-    Returns
-    -------
-    float or ndarray, shape (...)
-
-    Examples
-    --------
-    >>> print(f"{np.exp(objective_log_density([0], [[0]], [1], beta=1, lam=1)):.2f}")  # Laplace
-    0.50
+    The proof of privacy is about the exact minimiser, which lies within |gradient| / lam. So the
+    solver goes on until every point that near rounds alike, or until its own rounding stops it.
     """
-    beta, lam = positive("beta", beta), positive("lam", lam)
-    gradients = gradient(w, X, y, lam=lam)
-    d = gradients.shape[-1]
-    log_constant = d * math.log(beta / math.sqrt(math.pi)) + gammaln(d / 2) - gammaln(d)
-    log_determinant = _log_determinants(hessian(w, X, y, lam=lam), lam)
-    return log_constant - math.log(2) - beta * np.linalg.norm(gradients, axis=-1) + log_determinant
-
-
-def _log_determinants(hessians: Array, lam: float) -> Array:
-    """Refuse a determinant that is only rounding error, even if it happens to be positive."""
-    diagonals = np.diagonal(hessians, axis1=-2, axis2=-1)
-    if lam < RESOLVED_SHARE * diagonals.max():
-        # Columns of very different sizes do no harm, so scale them out first.
-        roots = np.sqrt(diagonals)
-        scaled = hessians / roots[..., None, :] / roots[..., :, None]
-        if np.linalg.eigvalsh(scaled).min() < RESOLVED_SHARE:
-            raise ValueError(
-                f"lam = {lam:g} is lost to rounding beside X. Scale X down, or raise lam."
-            )
-    return np.linalg.slogdet(hessians).logabsdet
+    # A force moves the fit by |force| / lam at most, and by far less where the data add curvature.
+    step = grid_step(scale / (lam + 1))
+    weights = minimize(records, lam=lam, linear=noise, limit=lambda w: lam * clearance(w, step))
+    return snap(weights, step)

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Array, finite_array
+from .._checks import LARGEST, Array, finite_array, positive, within
 
 # Normalising a row in float32 leaves its length within a few 1e-7 of 1.
 ROUNDING_ALLOWANCE = 1e-6
+LEAST_PRIVATE_LAM = 1e-9
 
 
 def features(X: ArrayLike, *, name: str = "X", allow_stack: bool = False) -> Array:
@@ -47,8 +48,7 @@ def signed_records(
 def bounded_records(X: ArrayLike, y: ArrayLike) -> Array:
     """Return signed records of length at most 1, as every privacy proof needs."""
     records = signed_records(X, y)
-    with np.errstate(over="ignore"):
-        lengths = np.linalg.norm(records, axis=1)
+    lengths = np.sqrt(np.einsum("ij,ij->i", records, records))
     longest = int(lengths.argmax())
     if lengths[longest] > 1 + ROUNDING_ALLOWANCE:
         raise ValueError(
@@ -56,7 +56,14 @@ def bounded_records(X: ArrayLike, y: ArrayLike) -> Array:
             f"{lengths[longest]:.7g}. Scale the features by bounds chosen without looking at the "
             "data, then apply logistic.clip_rows."
         )
-    return records / np.maximum(lengths, 1)[:, None]
+    if lengths[longest] > 1:
+        records /= np.maximum(lengths, 1)[:, None]
+    return records
+
+
+def private_lam(lam: float) -> float:
+    """Under a weaker penalty the solver fails on some data sets, and its error would tell which."""
+    return within("lam", positive("lam", lam), LEAST_PRIVATE_LAM, LARGEST)
 
 
 def vectors(name: str, value: ArrayLike, d: int) -> Array:

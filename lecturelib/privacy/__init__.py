@@ -1,7 +1,8 @@
 """Mechanisms, accounting, adaptive analysis and audits for differential privacy.
 
-The guarantees are for exact arithmetic, and a seed that others know voids them. A guarantee holds
-for whichever neighbouring relation the `sensitivity` was computed for.
+The guarantees are proved for ideal noise. Real-valued releases are rounded to a grid, which hides
+the last bits of floating-point noise; see `round_to_grid`. A seed that others know voids every
+guarantee. Each holds for whichever neighbouring relation the `sensitivity` was computed for.
 """
 
 from ._audit import Audit, audit, epsilon_from_counts
@@ -9,6 +10,7 @@ from ._composition import compose_advanced, compose_basic, compose_gaussian, com
 from ._curves import finite_delta, laplace_delta
 from ._exponential import exponential_mechanism, exponential_probabilities
 from ._gaussian import gaussian_delta, gaussian_epsilon, gaussian_sigma
+from ._grid import round_to_grid
 from ._mechanisms import gaussian_mechanism, laplace_mechanism, randomized_response
 from ._radial import radial_noise
 from ._thresholdout import BudgetExhaustedError, Thresholdout
@@ -34,4 +36,5 @@ __all__ = [
     "laplace_mechanism",
     "radial_noise",
     "randomized_response",
+    "round_to_grid",
 ]

@@ -94,9 +94,11 @@ def audit(
     batched : bool
         If true, ``mechanism(data, size=m)`` returns m independent outputs, along the first axis.
         Noise that they share voids the guarantee. Of a batch's data frame, only the values count.
-    events : collection of {"half-spaces", "balls", "sets"}
+    events : collection of {"half-spaces", "balls", "sets", "bits"}
         Where to search among an output's numbers. Balls include their outsides, and sets hold
-        values that occur repeatedly. Differences of shape or of text are always searched.
+        values that occur repeatedly. "bits" asks whether a number is a multiple of a power of two,
+        which convicts floating-point noise that was not rounded; see `round_to_grid`. Differences
+        of shape or of text are always searched.
     rng : Generator, int or None
         The source of randomness that is passed to the mechanism.
 

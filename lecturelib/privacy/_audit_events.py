@@ -13,7 +13,7 @@ import numpy as np
 from .._checks import Array
 from ._audit_outputs import Outputs, split
 
-FAMILIES = ("half-spaces", "balls", "sets")
+FAMILIES = ("half-spaces", "balls", "sets", "bits")
 THRESHOLDS = 100  # tried for each score
 FORMS = 8  # the commonest forms, whose numbers are searched
 CENTERS = 8  # outputs of each data set that serve as centres of balls
@@ -70,7 +70,7 @@ def _candidates(
     if several:
         forms = list(high)
         a, b = (np.array([len(side.get(form, ())) for form in forms]) for side in (high, low))
-        value, chosen = _best_subset(a, b, merit)
+        value, chosen = _best_leaders(_ranking(a, b), a, b, merit)
         names = [forms[i] for i in chosen]
         yield value, Event(f"output looks like {_some(names)}", frozenset(names))
     for form in sorted(high, key=lambda form: -len(high[form]))[:FORMS]:
@@ -99,15 +99,36 @@ def _regions(
         yield value, f"{name} <= {limit:.3g}", score, limit
         value, limit = _best_limit(-a[::-1], -b[::-1], merit)
         yield value, f"{name} >= {-limit + 0.0:.3g}", partial(_negated, score), limit
+    if "bits" in families:
+        for j in range(ours.shape[1]):
+            score = partial(_last_bit, j)
+            value, limit = _best_limit(np.sort(score(ours)), np.sort(score(theirs)), merit)
+            name = "output" if ours.shape[1] == 1 else f"output[{j}]"
+            yield value, f"{name} is no multiple of 2^{limit + 1:.0f}", score, limit
     if "sets" in families:
-        keys, where, counts = np.unique(_keys(ours), return_index=True, return_counts=True)
-        if (repeated := counts > 1).any():
-            others = np.sort(_keys(theirs))
-            keys, where, counts = keys[repeated], where[repeated], counts[repeated]
-            rivals = others.searchsorted(keys, "right") - others.searchsorted(keys, "left")
-            value, chosen = _best_subset(counts, rivals, merit)
-            text = f"output is {_some([_show(ours[i]) for i in where[chosen]])}"
-            yield value, text, partial(_outside, keys[chosen]), 0.0
+        yield from _best_set(ours, theirs, merit)
+
+
+def _best_set(
+    ours: Array, theirs: Array, merit: Merit
+) -> Iterator[tuple[float, str, Score, float]]:
+    """Half of the runs rank the values that recur, and the other half say where to stop.
+
+    On a fine grid many values recur by chance, and in the runs that chose them they look decisive.
+    """
+    keys, where, counts = np.unique(_keys(ours[::2]), return_index=True, return_counts=True)
+    if not (repeated := counts > 1).any():
+        return
+    keys, where = keys[repeated], 2 * where[repeated]
+
+    def tally(rows: Array) -> Any:
+        found = np.sort(_keys(rows))
+        return found.searchsorted(keys, "right") - found.searchsorted(keys, "left")
+
+    order = _ranking(counts[repeated], tally(theirs[::2]))
+    value, chosen = _best_leaders(order, 2 * tally(ours[1::2]), 2 * tally(theirs[1::2]), merit)
+    text = f"output is {_some([_show(ours[i]) for i in where[chosen]])}"
+    yield value, text, partial(_outside, keys[chosen]), 0.0
 
 
 def _best_limit(a: Array, b: Array, merit: Merit) -> tuple[float, float]:
@@ -122,10 +143,13 @@ def _best_limit(a: Array, b: Array, merit: Merit) -> tuple[float, float]:
     return float(values[best]), float(limits[best])
 
 
-def _best_subset(ours: Any, theirs: Any, merit: Merit) -> tuple[float, Any]:
-    """Rank items by the ratio of their two counts, and return the best leading group."""
+def _ranking(ours: Any, theirs: Any) -> Any:
+    """Rank items by the ratio of their two counts."""
     # The added counts keep an item that was seen once or twice from leading by luck.
-    order = np.argsort((theirs + 2) / (ours + 1), kind="stable")
+    return np.argsort((theirs + 2) / (ours + 1), kind="stable")
+
+
+def _best_leaders(order: Any, ours: Any, theirs: Any, merit: Merit) -> tuple[float, Any]:
     values = merit(np.cumsum(ours[order]) * 1.0, np.cumsum(theirs[order]) * 1.0)
     best = int(np.argmax(values))
     return float(values[best]), order[: best + 1]
@@ -180,6 +204,13 @@ def _component(unit: Array, rows: Array) -> Array:
 def _distance(center: Array, rows: Array) -> Array:
     offsets = rows - center
     return np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
+
+
+def _last_bit(j: int, rows: Array) -> Array:
+    """Return the e for which coordinate j is an odd multiple of 2^e, or NaN where it is 0."""
+    fractions, exponents = np.frexp(rows[:, j])
+    digits = np.ldexp(fractions, 53).astype(np.int64)
+    return np.where(digits == 0, np.nan, np.log2(digits & -digits) + exponents - 53)
 
 
 def _negated(score: Score, rows: Array) -> Array:

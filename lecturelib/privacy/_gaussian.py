@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import erfcx, ndtr
 
-from .._checks import Array, nonnegative, open_probability, positive
+from .._checks import LARGEST, Array, moderate, nonnegative, open_probability, within
 from ._search import least_positive
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(12)
@@ -42,20 +42,17 @@ def gaussian_epsilon(*, delta: float, mu: float) -> float:
     delta : float
         Strictly between 0 and 1.
     mu : float
-        The Euclidean sensitivity divided by the noise's standard deviation, at least 0.
+        The Euclidean sensitivity divided by the noise's standard deviation, from 0 to 1e100.
 
     Examples
     --------
     >>> print(f"{gaussian_epsilon(delta=1e-5, mu=1):.4f}")
     4.3772
     """
-    delta, mu = open_probability("delta", delta), nonnegative("mu", mu)
+    delta, mu = open_probability("delta", delta), within("mu", mu, 0, LARGEST)
     if _meets(0, delta, mu):
         return 0.0
-    epsilon = least_positive(lambda epsilon: _meets(epsilon, delta, mu))
-    if math.isinf(epsilon):
-        raise ValueError(f"mu must be below about 1e154, or epsilon overflows; got {mu}.")
-    return epsilon
+    return least_positive(lambda epsilon: _meets(epsilon, delta, mu))
 
 
 def gaussian_sigma(*, epsilon: float, delta: float, sensitivity: float = 1.0) -> float:
@@ -67,7 +64,7 @@ def gaussian_sigma(*, epsilon: float, delta: float, sensitivity: float = 1.0) ->
     Parameters
     ----------
     epsilon : float
-        Above 0.
+        From 1e-100 to 1e100, like `sensitivity`.
     delta : float
         Strictly between 0 and 1.
     sensitivity : float
@@ -78,15 +75,9 @@ def gaussian_sigma(*, epsilon: float, delta: float, sensitivity: float = 1.0) ->
     >>> print(f"{gaussian_sigma(epsilon=1, delta=1e-5):.4f}")
     3.7306
     """
-    epsilon, delta = positive("epsilon", epsilon), open_probability("delta", delta)
-    sensitivity = positive("sensitivity", sensitivity)
-    sigma = least_positive(lambda sigma: _meets(epsilon, delta, sensitivity / sigma))
-    if math.isinf(sigma):
-        raise ValueError(
-            f"The noise overflows at sensitivity = {sensitivity:g}, epsilon = {epsilon:g} and "
-            f"delta = {delta:g}. Lower sensitivity, or raise epsilon or delta."
-        )
-    return sigma
+    epsilon, delta = moderate("epsilon", epsilon), open_probability("delta", delta)
+    sensitivity = moderate("sensitivity", sensitivity)
+    return least_positive(lambda sigma: _meets(epsilon, delta, sensitivity / sigma))
 
 
 def _meets(epsilon: float, delta: float, mu: float) -> bool:

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
-from .._checks import Array, Seed, finite_array, generator, positive
+from .._checks import Array, Seed, finite_array, generator, moderate, positive
 from ._gaussian import gaussian_sigma
+from ._grid import round_to_grid
 from ._releases import release_shape
-
-LARGEST_SCALE = 1e290  # far enough below the largest float that adding the noise cannot overflow
 
 
 def randomized_response(
@@ -56,12 +55,14 @@ def laplace_mechanism(
 ) -> Array:
     """Add Laplace noise of scale sensitivity / epsilon to each entry. This is epsilon-private.
 
+    The sum is rounded by `round_to_grid`.
+
     Parameters
     ----------
     value : array_like
         The exact answer: a number or an array.
     epsilon : float
-        Above 0.
+        From 1e-100 to 1e100, like `sensitivity`.
     sensitivity : float
         The largest L1 distance, summed over all entries, between the answers on neighbours.
     size : int, optional
@@ -76,8 +77,9 @@ def laplace_mechanism(
     2.0
     """
     value = finite_array("value", value)
-    scale = _usable(positive("sensitivity", sensitivity) / positive("epsilon", epsilon))
-    return value + generator(rng).laplace(0, scale, release_shape(value.shape, size))
+    scale = moderate("sensitivity", sensitivity) / moderate("epsilon", epsilon)
+    noise = generator(rng).laplace(0, scale, release_shape(value.shape, size))
+    return round_to_grid(value + noise, scale=scale)
 
 
 def gaussian_mechanism(
@@ -90,6 +92,8 @@ def gaussian_mechanism(
     rng: Seed = None,
 ) -> Array:
     """Add to each entry the least Gaussian noise that is (epsilon, delta)-private.
+
+    The sum is rounded by `round_to_grid`.
 
     Parameters
     ----------
@@ -107,14 +111,6 @@ def gaussian_mechanism(
     3.7
     """
     value = finite_array("value", value)
-    scale = _usable(gaussian_sigma(epsilon=epsilon, delta=delta, sensitivity=sensitivity))
-    return value + generator(rng).normal(0, scale, release_shape(value.shape, size))
-
-
-def _usable(scale: float) -> float:
-    if not 0 < scale <= LARGEST_SCALE:
-        raise ValueError(
-            f"sensitivity and epsilon must give a noise scale above 0 and at most "
-            f"{LARGEST_SCALE:g}; got {scale:g}."
-        )
-    return scale
+    scale = gaussian_sigma(epsilon=epsilon, delta=delta, sensitivity=sensitivity)
+    noise = generator(rng).normal(0, scale, release_shape(value.shape, size))
+    return round_to_grid(value + noise, scale=scale)

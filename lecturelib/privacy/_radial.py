@@ -12,7 +12,8 @@ def radial_noise(d: int, *, beta: float, size: int | None = None, rng: Seed = No
     """Draw from the density on R^d that is proportional to exp(-beta |v|).
 
     The direction is uniform, and the length is Gamma with shape d and scale 1/beta. Shifting this
-    density by a vector of length r changes it by a factor of at most exp(beta r).
+    density by a vector of length r changes it by a factor of at most exp(beta r). To release an
+    answer with this noise added, pass the sum through `round_to_grid`.
 
     Parameters
     ----------
@@ -41,5 +42,5 @@ def radial_noise(d: int, *, beta: float, size: int | None = None, rng: Seed = No
     if d / beta > LONGEST_NOISE:
         raise ValueError(f"beta = {beta:g} makes the noise overflow. Raise beta (or epsilon).")
     directions = rng.standard_normal(release_shape((d,), size))
-    directions /= np.linalg.norm(directions, axis=-1, keepdims=True)
+    directions /= np.sqrt(np.vecdot(directions, directions))[..., None]
     return directions * rng.gamma(d, 1 / beta, (*directions.shape[:-1], 1))

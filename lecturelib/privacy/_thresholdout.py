@@ -1,12 +1,15 @@
 """A holdout set that can be asked many adaptively chosen questions."""
 
+import warnings
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Array, Seed, count, finite_array, generator, nonnegative, positive
-from ._mechanisms import LARGEST_SCALE
+from .._checks import Array, Seed, count, finite_array, generator, moderate, nonnegative
+from ._grid import round_to_grid
+
+Query = Callable[[Array], ArrayLike]
 
 
 class BudgetExhaustedError(RuntimeError):
@@ -19,7 +22,8 @@ class Thresholdout:
     This is the reusable holdout of Dwork, Feldman, Hardt, Pitassi, Reingold and Roth. With
     b = `scale`, the threshold gets Laplace noise of scale 2b, and each comparison of scale 4b.
     When the two means differ by more than that, the answer is the holdout mean plus Laplace noise
-    of scale b, one unit of the budget is spent, and the threshold's noise is drawn afresh.
+    of scale b, rounded by `round_to_grid`. One unit of the budget is then spent, and the
+    threshold's noise is drawn afresh.
 
     All the answers together are `epsilon`-private for replacing one holdout record. The training
     set is not protected.
@@ -31,7 +35,7 @@ class Thresholdout:
     threshold : float
         The disagreement that is tolerated, at least 0.
     scale : float
-        The noise scale b, above 0.
+        The noise scale b, from 1e-100 to 1e100.
     budget : int
         The number of answers that may come from the holdout.
     rng : Generator, int or None
@@ -64,9 +68,7 @@ class Thresholdout:
                 "training and holdout must have the same shape after the first axis; "
                 f"got {self._training.shape} and {self._holdout.shape}."
             )
-        self._threshold, self._scale = nonnegative("threshold", threshold), positive("scale", scale)
-        if self._scale > LARGEST_SCALE:
-            raise ValueError(f"scale must be at most {LARGEST_SCALE:g}; got {scale}.")
+        self._threshold, self._scale = nonnegative("threshold", threshold), moderate("scale", scale)
         self._budget = self._remaining = count("budget", budget)
         self._rng = generator(rng)
         self._draw_threshold()
@@ -81,15 +83,16 @@ class Thresholdout:
         """The number of answers that may still come from the holdout."""
         return self._remaining
 
-    def query(self, function: Callable[[Array], ArrayLike]) -> float:
+    def query(self, function: Query) -> float:
         """Estimate the population mean of a function of one record.
 
         Parameters
         ----------
         function : callable
             Maps an array of records to one value in [0, 1] for each. The guarantee needs each
-            value to depend on its own record alone, and to be in range for every possible record:
-            a refusal is not private. Clip inside the function if in doubt.
+            value to depend on its own record alone. A bad value on the training set is an error.
+            On the holdout an error would reveal a record, so values are clipped to [0, 1], and a
+            record counts as 0 if the function gives it no number, or NaN, or raises.
 
         Raises
         ------
@@ -103,13 +106,16 @@ class Thresholdout:
             )
         if not callable(function):
             raise TypeError(f"function must be callable; got {function!r}.")
-        on_training = _mean(function(self._training), len(self._training))
+        on_training = _training_mean(function, self._training)
+        if len(self._holdout) != len(self._training):
+            # A function that fits one length alone would count as 0 on all of the holdout.
+            _training_mean(function, self._training[:2])
         on_holdout = _holdout_mean(function, self._holdout)
         if abs(on_holdout - on_training) <= self._noisy_threshold + self._noise(4):
             return on_training
         self._remaining -= 1
         self._draw_threshold()
-        return on_holdout + self._noise(1)
+        return float(round_to_grid(on_holdout + self._noise(1), scale=self._scale))
 
     def _noise(self, multiple: int) -> float:
         return self._rng.laplace(0, multiple * self._scale)
@@ -126,24 +132,11 @@ def _records(name: str, value: ArrayLike) -> Array:
     return records
 
 
-def _holdout_mean(function: Callable[[Array], ArrayLike], records: Array) -> float:
-    values = function(records)
-    try:
-        return _mean(values, len(records))
-    except (TypeError, ValueError):
-        # The usual message would show a holdout record's value or position.
+def _training_mean(function: Query, records: Array) -> float:
+    values = finite_array("function(records)", function(records))
+    if values.shape != (len(records),):
         raise ValueError(
-            "function must return one value between 0 and 1 for each record. It did so on the "
-            "training set, but not on the holdout. Make it valid for every possible record, for "
-            "example by clipping."
-        ) from None
-
-
-def _mean(returned: ArrayLike, records: int) -> float:
-    values = finite_array("function(records)", returned)
-    if values.shape != (records,):
-        raise ValueError(
-            f"function must return one value for each of the {records} records; "
+            f"function must return one value for each of the {len(records)} records; "
             f"got the shape {values.shape}."
         )
     if values.min() < 0 or values.max() > 1:
@@ -152,3 +145,19 @@ def _mean(returned: ArrayLike, records: int) -> float:
             f"{values.max():g}. Rescale or clip them."
         )
     return float(np.mean(values))
+
+
+def _holdout_mean(function: Query, records: Array) -> float:
+    """An error or a warning that only some record causes would reveal that record."""
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        return float(np.mean(np.clip(np.nan_to_num(_values(function, records)), 0, 1)))
+
+
+def _values(function: Query, records: Array) -> Array:
+    """Return a number for each record. Halving finds those that have none, and they get 0."""
+    try:
+        return np.ma.asarray(function(records), dtype=float).filled(0).reshape(len(records))
+    except Exception:
+        if len(records) == 1:
+            return np.zeros(1)
+    return np.concatenate([_values(function, half) for half in np.array_split(records, 2)])

@@ -44,8 +44,10 @@ def stand_in(monkeypatch, solve, *peers):
     [
         ("refits", 40, 3),
         ("data-sets", 5, 3),
+        ("one-release", 5, 3),
         ("sgd", 12, 3),
         ("adult", 300, 1),
+        ("adult-0.1", 300, 1),
         pytest.param("private", 5, 3, marks=INSTALLS_DIFFPRIVLIB),
     ],
 )
@@ -53,7 +55,7 @@ def test_both_sides_solve_the_reference_s_problem(name, size, sample):
     with TASKS[name].build(size, sample) as problem:
         result = _compare.compare(problem, repeats=1, say=print)
     assert result.error <= ACCURACY and result.best.error <= ACCURACY
-    assert (result.cases, result.checked) == (1 if name == "adult" else size, sample)
+    assert (result.cases, result.checked) == (1 if "adult" in name else size, sample)
 
 
 def test_the_reference_solves_a_problem_with_a_known_answer():

@@ -7,7 +7,9 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from lecturelib import datasets, logistic
-from lecturelib.logistic import _newton, _shortcuts, _variants
+from lecturelib.logistic import _damped_newton, _minimize, _newton, _taylor
+from lecturelib.logistic._objectives import Objectives
+from lecturelib.logistic._pairs import pair_products
 
 LAMS = [1e-6, 1e-3, 1, 1e6]
 SHAPES = [(1, 1), (1, 5), (2, 2), (4, 60), (30, 3), (200, 10)]
@@ -23,6 +25,11 @@ def sample(n, d, *, separable=False, seed=0):
 def reference(X, y, lam):
     model = LogisticRegression(C=1 / lam, fit_intercept=False, solver="newton-cholesky", tol=1e-13)
     return model.fit(X, y).coef_[0]
+
+
+def replaced(X, y, X_new, y_new, i):
+    is_new = np.arange(len(y)) == i
+    return np.where(is_new[:, None], X_new, X), np.where(is_new, y_new, y)
 
 
 def assert_close(w, expected):
@@ -73,66 +80,114 @@ def test_every_solver_is_certified_on_hard_problems(shape, lam, separable):
     for i, w in enumerate(logistic.leave_one_out(X, y, lam=lam)):
         assert_certified(w, np.delete(X, i, axis=0), np.delete(y, i), lam)
     for i, w in enumerate(logistic.replace_one(X, y, X_new, y_new, lam=lam)):
-        is_new = np.arange(len(y)) == i
-        assert_certified(w, np.where(is_new[:, None], X_new, X), np.where(is_new, y_new, y), lam)
+        assert_certified(w, *replaced(X, y, X_new, y_new, i), lam)
     forces = np.random.default_rng(2).standard_normal((3, shape[1])) * [[0.1], [3], [100]]
     for b, w in zip(forces, logistic.fit_perturbed(X, y, forces, lam=lam), strict=True):
         assert_certified(w, X, y, lam, b)
 
 
-def test_newton_finishes_what_bfgs_leaves(monkeypatch):
-    monkeypatch.setattr(_variants, "MAX_STEPS", 1)
+@pytest.fixture
+def fallbacks(monkeypatch):
+    """The numbers of objectives that the quick methods left to damped Newton."""
+    counts, data_sets = [], Objectives.data_sets
+
+    def counting(self, rows):
+        counts.append(len(rows))
+        return data_sets(self, rows)
+
+    monkeypatch.setattr(Objectives, "data_sets", counting)
+    return counts
+
+
+def test_damped_newton_finishes_what_bfgs_leaves(monkeypatch, fallbacks):
+    monkeypatch.setattr(_minimize, "BFGS_STEPS", 1)
     X, y = sample(30, 3)
     for i, w in enumerate(logistic.leave_one_out(X, y, lam=0.1)):
         assert_close(w, reference(np.delete(X, i, axis=0), np.delete(y, i), 0.1))
+    assert fallbacks
 
 
-@pytest.mark.parametrize("steps", [1, 4, 30])
-def test_newton_finishes_what_the_narrow_shortcut_leaves(monkeypatch, steps):
-    monkeypatch.setattr(_shortcuts, "MAX_STEPS", steps)
+@pytest.mark.parametrize("steps", [1, 20])
+def test_damped_newton_finishes_what_plain_newton_leaves(monkeypatch, fallbacks, steps):
+    monkeypatch.setattr(_newton, "MAX_STEPS", steps)
     X, y = sample(30, 3, separable=True)
-    stack = np.array([X / 100, X, X / 10, 10 * X])  # the shorter the rows, the fewer the steps
-    is_done = _shortcuts.attempt(stack * y[:, None], lam=1, tol=1e-6)[1]
-    assert (is_done.any(), is_done.all()) == (True, steps == 30)
+    assert_certified(logistic.fit(X, y, lam=0.1), X, y, 0.1)
+    assert bool(fallbacks) == (steps == 1)
+
+
+def test_the_easy_data_sets_of_a_stack_stay_certified_while_the_hard_ones_go_on():
+    X, y = sample(30, 3, separable=True)
+    stack = np.array([X / 100, X, 0 * X, 100 * X])
     for w, rows in zip(logistic.fit(stack, [y] * 4, lam=1), stack, strict=True):
         assert_certified(w, rows, y, 1)
 
 
-@pytest.mark.parametrize(("steps", "is_quick"), [(1, False), (30, True)])
-def test_tall_data_are_certified_with_or_without_the_shortcut(monkeypatch, steps, is_quick):
-    monkeypatch.setattr(_shortcuts, "MAX_STEPS", steps)
+@pytest.mark.parametrize("steps", [0, 12])
+@pytest.mark.parametrize("lam", [1e-3, 1])
+def test_long_data_are_certified_with_or_without_bfgs(monkeypatch, fallbacks, steps, lam):
+    monkeypatch.setattr(_minimize, "STEPS_PER_HESSIAN", steps)
     X, y = sample(30_000, 20)
-    assert _shortcuts.attempt((X * y[:, None])[None], lam=1, tol=1e-6)[1].all() == is_quick
-    assert_certified(logistic.fit(X, y, lam=1), X, y, 1)
+    assert_certified(logistic.fit_perturbed(X, y, X[0], lam=lam), X, y, lam, X[0])
+    assert bool(fallbacks) == (steps == 0)
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
-def test_tall_data_that_are_mostly_zeros_take_the_shortcut(order):
+def test_long_data_that_are_mostly_zeros(fallbacks, order):
     X, y = sample(30_000, 20)
     X = np.asarray(X * (np.random.default_rng(1).random(X.shape) < 0.1), order=order)
     X[[0, -1]] = X[:, -1] = 0
-    guesses, is_done = _shortcuts.attempt((X * y[:, None])[None], lam=1, tol=1e-6)
-    assert is_done.all()
-    assert_close(guesses[0], reference(X, y, 1))
+    assert_close(logistic.fit(X, y, lam=1), reference(X, y, 1))
+    assert not fallbacks
 
 
 @pytest.mark.parametrize("factor", [0, -1])
 def test_a_misleading_sample_does_not_reach_the_fit(factor):
     X, y = sample(30_000, 20, separable=True)
-    X[:: _shortcuts.STRIDE] *= factor
+    X[:: _minimize.STRIDE] *= factor
     assert_certified(logistic.fit(X, y, lam=0.3), X, y, 0.3)
 
 
-def test_most_refits_of_a_long_data_set_need_one_gradient(monkeypatch):
-    counts, gradient = [], _variants.Variants.gradient
+def test_the_refits_of_a_long_data_set_need_no_pass_over_it(monkeypatch, fallbacks):
+    monkeypatch.setattr(_minimize, "BFGS_STEPS", 0)
+    (X, y), (X_new, y_new) = sample(3000, 5), sample(3000, 5, seed=1)
+    refits = logistic.replace_one(X, y, X_new, y_new, lam=1)
+    assert sum(fallbacks) <= 3000 * (1 - _taylor.ENOUGH)
+    for i in range(0, 3000, 50):
+        assert_certified(refits[i], *replaced(X, y, X_new, y_new, i), 1)
 
-    def counting(self, weights, rows):
-        counts.append(len(rows))
-        return gradient(self, weights, rows)
 
-    monkeypatch.setattr(_variants.Variants, "gradient", counting)
-    logistic.replace_one(*sample(2000, 5), *sample(2000, 5, seed=1), lam=1)
-    assert 2000 <= sum(counts) < 2200
+@pytest.mark.parametrize("length", [0.01, 0.3, 3])
+@pytest.mark.parametrize("d", [1, 4])
+def test_the_series_is_within_its_remainder_of_the_gradient(length, d):
+    X, y = sample(50, d)
+    X, center = 2 * X, np.full(d, 0.3)
+    shifts = length * np.random.default_rng(3).standard_normal((d, 200))
+    series, products = _taylor.Series(y[:, None] * X, center), pair_products(shifts)
+    linear = logistic.gradient(center, X, y, lam=1) + shifts.T @ logistic.hessian(
+        center, X, y, lam=1
+    )
+    model = linear + (series.quadratic @ products + series.cubic_term(shifts, products)).T
+    errors = np.linalg.norm(model - logistic.gradient(center + shifts.T, X, y, lam=1), axis=1)
+    assert (errors <= series.remainder(products) + 1e-13).all()
+    assert (errors / series.remainder(products)).max() > 0.02
+
+
+def test_the_bound_on_the_fifth_derivative():
+    s = np.linspace(0, 1, 100_001)
+    fifth = s * (1 - s) * (1 - 2 * s) * (1 - 12 * s * (1 - s))
+    assert 0.999 < np.abs(fifth).max() / _taylor.FIFTH_DERIVATIVE < 1
+
+
+@pytest.mark.parametrize("lam", [1e-12, 1e-16, 1e-20, 1e-40])
+def test_a_removed_record_does_not_cancel_the_gradient(lam):
+    expected = optimize.brentq(lambda w: lam * w + expit(w / 2) / 2, -500, 0)
+    assert_close(logistic.leave_one_out([[1.0], [0.5]], [1, -1], lam=lam)[0], expected)
+
+
+def test_a_minimum_that_rounding_hides_is_refused():
+    # Along (1, -1) only the last record pulls, with less force than the others' rounding error.
+    with pytest.raises(logistic.ConvergenceError):
+        logistic.fit([[1, 1], [1, 1], [1, 1], [1, -1]], [1, 1, -1, 1], lam=1e-15)
 
 
 def test_a_tolerance_below_rounding_stops_at_the_floor():
@@ -156,7 +211,7 @@ def test_an_uncertified_result_is_never_returned(monkeypatch):
         logistic.fit([[1e300, 1.0], [1.0, 1e300]], [1, -1], lam=1)
     with pytest.raises(logistic.ConvergenceError):
         logistic.fit_perturbed(np.eye(2), [1, -1], [1e150, 0], lam=1e-10)
-    monkeypatch.setattr(_shortcuts, "MAX_STEPS", 2)
+    monkeypatch.setattr(_damped_newton, "MAX_STEPS", 2)
     monkeypatch.setattr(_newton, "MAX_STEPS", 2)
     with pytest.raises(logistic.ConvergenceError, match="2 Newton steps"):
         logistic.fit(*sample(30, 3, separable=True), lam=1e-3)

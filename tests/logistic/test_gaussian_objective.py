@@ -76,7 +76,7 @@ def test_shapes(size, shape):
         ({"lam": 0.1}, "lam = 0.1 is too small"),
         ({"delta": 1}, "delta must lie strictly between"),
         ({"epsilon": 0}, "epsilon must be greater than 0"),
-        ({"epsilon": 1e-200, "delta": 1e-200, "lam": 1e201}, "noise overflows"),
+        ({"epsilon": 1e-100, "delta": 1e-200, "lam": 1e100}, "noise overflows"),
         ({"size": 0}, "size must be at least 1"),
         ({"size": 10**12}, "size = 1000000000000 would take"),
         ({"X": [[2]]}, "clip_rows"),

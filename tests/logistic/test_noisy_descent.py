@@ -36,7 +36,7 @@ def test_zero_records_give_a_gaussian_random_walk(neighbors, k):
     last = logistic.noisy_gradient_descent(
         [[0, 0]], [1], **BUDGET, lam=0, neighbors=neighbors, **settings
     )
-    assert len(np.unique(last)) == last.size  # no batch of runs repeats another's noise
+    assert len(np.unique(last, axis=0)) == len(last)  # no batch of runs repeats another's noise
     standard = last / (0.5 * k * 16 * SINGLE_RELEASE)
     assert stats.kstest(standard.ravel(), "norm").pvalue > 5e-7
     assert stats.kstest((standard**2).sum(axis=1), stats.chi2(2).cdf).pvalue > 5e-7
@@ -52,7 +52,7 @@ def test_one_release_is_a_vector():
         ({"neighbors": "add_remove"}, ValueError, "step_size must be given"),
         ({"step_size": 3}, ValueError, "at most 2 / lam"),
         ({"step_size": 0}, ValueError, "step_size must be greater than 0"),
-        ({"step_size": 1e300, "lam": 0}, ValueError, "would overflow"),
+        ({"step_size": 1e100, "lam": 0}, ValueError, "would overflow"),
         ({"steps": 0}, ValueError, "steps must be at least 1"),
         ({"steps": 2.5}, TypeError, "steps must be an integer"),
         ({"lam": -1}, ValueError, "lam must lie between"),

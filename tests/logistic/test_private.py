@@ -8,7 +8,7 @@ import pytest
 from scipy import optimize, stats
 from scipy.special import expit
 
-from lecturelib import datasets, logistic
+from lecturelib import datasets, logistic, privacy
 
 FALSE_ALARM = 1e-6  # for each test of a law
 X, Y = datasets.sphere_with_label_noise(50, d=3, rng=0)
@@ -103,10 +103,35 @@ def test_tiny_noise_is_never_rounded_away():
     "release",
     [logistic.output_perturbation, partial(logistic.adaptive_output_perturbation, delta=0.1)],
 )
-@pytest.mark.parametrize("size", [1e-200, 1e-60, 1e200])
-def test_noise_out_of_range_is_blamed_on_the_callers_own_arguments(release, size):
-    with pytest.raises(ValueError, match=r"^epsilon \* lam"):
-        release(X, Y, epsilon=size, lam=size)
+@pytest.mark.parametrize("bad", [{"epsilon": 1e-200}, {"epsilon": 1e200}, {"lam": 1e-10}])
+def test_a_setting_out_of_range_is_named(release, bad):
+    with pytest.raises(ValueError, match=f"^{next(iter(bad))} must lie between"):
+        release(X, Y, **{"epsilon": 1, "lam": 1} | bad)
+
+
+@pytest.mark.parametrize(("neighbors", "k"), RELATIONS)
+def test_the_noise_covers_the_solver_s_error(neighbors, k):
+    setting = {"epsilon": 1, "lam": 1, "neighbors": neighbors, "size": 10_000, "rng": 4}
+    releases = logistic.output_perturbation([[0]], [1], **setting)[:, 0]
+    noise = privacy.radial_noise(1, beta=1, size=10_000, rng=4)[:, 0]
+    assert releases @ noise / (noise @ noise) == pytest.approx(k + 2e-7, abs=3e-8, rel=0)
+
+
+@pytest.mark.parametrize("lam", [0.3, 50])
+@pytest.mark.parametrize("size", [1, 500])
+def test_objective_perturbation_releases_the_exact_minimiser_rounded(lam, size):
+    beta = logistic.objective_beta(epsilon=1, lam=lam)
+    noise = privacy.radial_noise(3, beta=beta, size=size, rng=5)
+    exact = logistic.fit_perturbed(X, Y, noise, lam=lam, tol=1e-15)
+    releases = logistic.objective_perturbation(X, Y, epsilon=1, lam=lam, size=size, rng=5)
+    assert np.array_equal(releases, privacy.round_to_grid(exact, scale=1 / beta / (lam + 1)))
+
+
+@pytest.mark.parametrize("rows", [np.full((2000, 2), 0.7), np.eye(2).repeat(1000, axis=0)])
+def test_no_data_set_makes_a_private_fit_fail_at_the_least_lam(rows):
+    labels = np.resize([1, 1, -1], len(rows))
+    for release in (logistic.output_perturbation, logistic.objective_perturbation):
+        assert np.isfinite(release(rows, labels, epsilon=30, lam=1e-9, size=5, rng=0)).all()
 
 
 @pytest.mark.parametrize("seed", range(10))

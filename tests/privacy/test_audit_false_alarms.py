@@ -28,7 +28,7 @@ def ignores_its_data(data, size, rng):  # many events to overfit, none of them r
 
 
 def laplace(data, size, rng):  # every tail attains epsilon = 1
-    return data + rng.laplace(size=size)
+    return privacy.round_to_grid(data + rng.laplace(size=size), scale=1)
 
 
 def many_categories(data, size, rng):  # half of the 40 values attain epsilon = 1

@@ -42,8 +42,8 @@ def test_sigma_is_the_least_that_is_private(epsilon, delta):
 
 def test_sigma_has_the_right_limits():
     total_variation = 1 / (2 * stats.norm.ppf(0.5 + 0.01 / 2))
-    assert gaussian_sigma(epsilon=1e-300, delta=0.01) == pytest.approx(total_variation, rel=1e-10)
-    assert gaussian_sigma(epsilon=1e300, delta=1e-5) * math.sqrt(2e300) == pytest.approx(1)
+    assert gaussian_sigma(epsilon=1e-100, delta=0.01) == pytest.approx(total_variation, rel=1e-10)
+    assert gaussian_sigma(epsilon=1e100, delta=1e-5) * math.sqrt(2e100) == pytest.approx(1)
 
 
 def test_sigma_scales_with_the_sensitivity():
@@ -67,11 +67,12 @@ def test_epsilon_is_zero_when_delta_covers_the_total_variation():
         (partial(gaussian_delta, epsilon=-1, mu=1), "epsilon must be at least 0; got -1"),
         (partial(gaussian_delta, epsilon=1, mu=math.nan), "mu must be finite"),
         (partial(gaussian_epsilon, delta=0, mu=1), "delta must lie strictly between"),
-        (partial(gaussian_epsilon, delta=0.1, mu=1e200), "epsilon overflows"),
+        (partial(gaussian_epsilon, delta=0.1, mu=1e200), "mu must lie between"),
         (partial(gaussian_sigma, epsilon=0, delta=0.1), "epsilon must be greater than 0"),
         (partial(gaussian_sigma, epsilon=1, delta=1), "delta must lie strictly between"),
         (partial(gaussian_sigma, epsilon=1, delta=0.1, sensitivity=0), "sensitivity must be"),
-        (partial(gaussian_sigma, epsilon=1, delta=1e-9, sensitivity=1e308), "overflows"),
+        (partial(gaussian_sigma, epsilon=1, delta=1e-9, sensitivity=1e308), "sensitivity must"),
+        (partial(gaussian_sigma, epsilon=1, delta=0.1, sensitivity=1e-310), "sensitivity must"),
     ],
 )
 def test_bad_input(call, message):

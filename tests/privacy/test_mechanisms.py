@@ -70,5 +70,5 @@ def test_signs_are_not_bits():
 
 @pytest.mark.parametrize(("epsilon", "sensitivity"), [(1e-300, 1e300), (1e300, 1e-300)])
 def test_a_scale_that_overflows_or_vanishes_is_refused(epsilon, sensitivity):
-    with pytest.raises(ValueError, match="noise scale"):
+    with pytest.raises(ValueError, match="must lie between 1e-100 and"):
         laplace_mechanism(0, epsilon=epsilon, sensitivity=sensitivity)

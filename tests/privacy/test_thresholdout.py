@@ -1,5 +1,7 @@
 """Each test of a law raises a false alarm with probability at most 1e-6."""
 
+import warnings
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
@@ -79,7 +81,6 @@ def test_a_query_cannot_edit_the_data():
         (0.5, TypeError, "function must be callable"),
         (np.mean, ValueError, "one value for each"),
         (lambda records: records - 1, ValueError, "between 0 and 1; got -1 to -1"),
-        (lambda records: records * 7, ValueError, "but not on the holdout"),
         (lambda records: records * np.nan, ValueError, "must be finite"),
     ],
 )
@@ -90,19 +91,41 @@ def test_a_bad_query_is_refused_and_spends_nothing(function, error, message):
     assert session.remaining == 2
 
 
-def test_a_refusal_does_not_say_which_holdout_record_caused_it():
-    messages = set()
-    for function in [
-        lambda records: records * 7,
-        lambda records: np.where(records > 0, np.nan, 0),
-        lambda records: records[records == 0],
-        lambda records: [str(record) if record else 0 for record in records],
-    ]:
-        with pytest.raises(ValueError, match="but not on the holdout") as refusal:
-            guard([0, 0], [0, 0, 0.625]).query(function)
-        assert refusal.value.__suppress_context__
-        messages.add(str(refusal.value))
-    assert len(messages) == 1
+def complaining(records):
+    if records.any():
+        warnings.warn("a record is not zero", stacklevel=1)
+    return records
+
+
+@pytest.mark.parametrize(
+    ("function", "counts_as"),
+    [
+        (lambda records: records * 7, 1),
+        (lambda records: -records, 0),
+        (lambda records: 1 / (0.625 - records) - 1.6, 1),
+        (lambda records: np.sqrt(-records), 0),
+        (lambda records: np.ma.masked_greater(records, 0), 0),
+        (lambda records: records[records == 0], 0),
+        (lambda records: ["high" if record else 0 for record in records], 0),
+        (lambda records: [None if record else 0 for record in records], 0),
+        (lambda records: [{0: 0}[record] for record in records], 0),
+        (complaining, 0.625),
+    ],
+)
+def test_one_holdout_record_can_only_move_the_mean(function, counts_as, recwarn):
+    session = guard([0, 0], [0, 0, 0.625, 0], threshold=0, scale=1e-9)
+    assert session.query(function) == pytest.approx(counts_as / 4, abs=1e-6)
+    assert not recwarn
+
+
+def test_the_other_records_still_count_beside_one_that_fails():
+    session = guard([0, 0], [1, 1, 5, 1, 0], scale=1e-9)
+    assert session.query(lambda rows: [[0, 1][int(row)] for row in rows]) == pytest.approx(0.6)
+
+
+def test_a_function_that_fits_the_training_set_s_length_alone_is_refused():
+    with pytest.raises(ValueError, match="one value for each"):
+        guard(np.zeros(5), np.zeros(7)).query(lambda records: np.ones(5))
 
 
 @pytest.mark.parametrize(
@@ -112,7 +135,7 @@ def test_a_refusal_does_not_say_which_holdout_record_caused_it():
         ({"holdout": [[1, 2]]}, "same shape after the first axis"),
         ({"threshold": -1}, "threshold must be at least 0"),
         ({"scale": 0}, "scale must be greater than 0"),
-        ({"scale": 1e308}, "scale must be at most"),
+        ({"scale": 1e308}, "scale must lie between"),
         ({"budget": 0}, "budget must be at least 1"),
     ],
 )

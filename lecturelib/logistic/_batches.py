@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from .._checks import LARGEST_CELLS
 
 BATCH_CELLS = 2**20  # 8 MB of float64
+CACHE_CELLS = 2**16  # a block that stays in the processor's cache
 
 
 def batches(total: int, cost: int, *, cells: int = BATCH_CELLS) -> Iterator[slice]:

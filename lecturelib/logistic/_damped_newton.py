@@ -1,0 +1,154 @@
+"""Damped Newton's method on a stack of data sets: the solver that is right, or raises."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .._checks import Array
+from ._batches import require_room
+from ._objectives import (
+    ROUNDING,
+    TOLERANCE,
+    Limit,
+    gradient_rounding,
+    norms,
+    pulls_at,
+    relative_limit,
+)
+from ._pairs import pair_numbers, pair_products
+
+Solution = NDArray[Any]  # numpy does not promise the precision of what it solves
+
+NARROW = 8  # features
+MAX_STEPS = 200
+MAX_HALVINGS = 60
+LONGEST_PLAIN_JOURNEY = 1e3
+
+
+class ConvergenceError(ArithmeticError):
+    """The solver could not certify a minimiser, so it returned none."""
+
+
+def damped_newton(records: Array, linear: Array, start: Array, lam: float, limit: Limit) -> Array:
+    """Minimise J(w) + <linear[j], w> on the data set records[j], for every j.
+
+    `records` is (m, n, d); `linear`, `start` and the result are (m, d).
+    """
+    require_room(min(records.shape[1:]) ** 2, "The Hessian for this X")
+    # numpy is fastest along a long, contiguous axis.
+    columns, weights = np.ascontiguousarray(records.mT), start
+    try:
+        with np.errstate(over="raise", invalid="raise"):
+            for easier in _easier_lams(linear, lam):
+                weights = _descend(columns, linear, weights, easier, relative_limit(easier, 1e-3))
+            return _descend(columns, linear, weights, lam, limit)
+    except (FloatingPointError, np.linalg.LinAlgError, ConvergenceError) as error:
+        raise ConvergenceError(
+            f"No minimiser could be certified at lam = {lam:g} ({error}). "
+            "Scale the columns of X (and b, if given) to a size near 1, or raise lam."
+        ) from error
+
+
+def _easier_lams(linear: Array, lam: float) -> list[float]:
+    """Return falling values of lam whose minimisers lead to the one wanted.
+
+    A linear term can put the minimiser |linear| / lam away. At that scale each loss looks like a
+    hinge, whose corner Newton's quadratic model does not see coming.
+    """
+    lams: list[float] = []
+    longest = float(norms(linear).max())
+    while longest > LONGEST_PLAIN_JOURNEY * lam:
+        lam *= 4
+        lams.insert(0, lam)
+    return lams
+
+
+def _descend(columns: Array, linear: Array, weights: Array, lam: float, limit: Limit) -> Array:
+    def evaluate(weights: Array) -> tuple[Array, Array]:
+        pulls = pulls_at(weights[:, None, :] @ columns)
+        return pulls, lam * weights + linear - (columns @ pulls.mT)[:, :, 0]
+
+    solve, rounding = _solver(columns, lam), gradient_rounding(columns, linear)
+    pulls, gradients = evaluate(weights)
+    smallest = norms(gradients)
+    is_done = np.zeros(len(weights), dtype=bool)
+    for _ in range(MAX_STEPS):
+        steps = -solve(pulls - pulls * pulls, gradients[:, :, None])[:, :, 0]
+        steps[is_done] = 0
+        # Each step halves the smallest gradient yet seen, or ends on a slope that still falls.
+        for _ in range(MAX_HALVINGS):
+            ends = weights + steps
+            pulls, gradients = evaluate(ends)
+            sizes = norms(gradients)
+            is_slow = (sizes >= smallest / 2) & ~is_done
+            if not (too_long := is_slow & (np.vecdot(gradients, steps) > 0)).any():
+                break
+            steps[too_long] /= 2
+        weights, smallest = ends, np.minimum(smallest, sizes)
+        is_done |= sizes + rounding <= limit(weights)
+        if (is_slow := is_slow & ~is_done).any():
+            parts = (part[is_slow] for part in (columns, linear, weights, pulls, gradients))
+            is_done[is_slow] = _is_at_rounding_floor(*parts, lam=lam, limit=limit)
+        if is_done.all():
+            return weights
+    raise ConvergenceError(f"{MAX_STEPS} Newton steps were not enough")
+
+
+def _hessians(columns: Array, curvatures: Array, lam: float) -> Array:
+    scaled = columns * np.sqrt(curvatures)
+    return scaled @ scaled.mT + lam * np.eye(columns.shape[1])
+
+
+def _solver(columns: Array, lam: float) -> Callable[[Array, Array], Solution]:
+    """Return the map from the records' curvatures, (m, 1, n), and v, (m, d, 1), to H^-1 v."""
+    m, d, n = columns.shape
+
+    def direct(curvatures: Array, v: Array) -> Solution:
+        return np.linalg.solve(_hessians(columns, curvatures, lam), v)
+
+    def by_woodbury(curvatures: Array, v: Array) -> Array:
+        A = columns * np.sqrt(curvatures)
+        return (v - A @ np.linalg.solve(A.mT @ A + lam * np.eye(n), A.mT @ v)) / lam
+
+    def by_table(curvatures: Array, v: Array) -> Solution:
+        return np.linalg.solve(
+            (products @ curvatures.mT)[:, pair_numbers(d), 0] + lam * np.eye(d), v
+        )
+
+    if d > min(n, NARROW) or m == 1:
+        return direct if d <= n else by_woodbury
+    products = pair_products(columns)  # makes each of many small Hessians one weighted sum
+    return by_table
+
+
+def _is_at_rounding_floor(
+    columns: Array,
+    linear: Array,
+    weights: Array,
+    pulls: Array,
+    gradients: Array,
+    *,
+    lam: float,
+    limit: Limit,
+) -> NDArray[np.bool_]:
+    """Say where rounding explains the rest of the gradient. Raise if it leaves w in doubt."""
+    (d, n), sizes = columns.shape[1:], np.abs(columns)
+    terms = (sizes @ pulls.mT)[:, :, 0] + lam * np.abs(weights) + np.abs(linear)
+    # Rounding a margin moves its pull s by s (1 - s) times as much. A long sum rounds more.
+    curvatures = pulls - pulls * pulls
+    shaken = curvatures * (np.abs(weights)[:, None, :] @ sizes)
+    floor = ROUNDING * (1 + np.sqrt(n) / 4) * (terms + (sizes @ shaken.mT)[:, :, 0])
+    allowed = limit(weights)
+    is_at_floor = norms(np.maximum(np.abs(gradients) - floor, 0)) <= allowed
+
+    doubt = (norms(gradients) + ROUNDING * norms(terms)) / lam
+    enough = np.maximum(allowed / lam, TOLERANCE * np.maximum(1, norms(weights)))
+    if d <= n and (is_at_floor & (doubt > enough)).any():  # the data may supply what lam does not
+        inverses = np.linalg.inv(_hessians(columns, curvatures, lam))
+        steps, spread = inverses @ gradients[:, :, None], np.abs(inverses) @ terms[:, :, None]
+        doubt = np.minimum(doubt, norms((np.abs(steps) + ROUNDING * spread)[:, :, 0]))
+    if (is_at_floor & (doubt > enough)).any():
+        raise ConvergenceError("the objective is so flat that rounding hides its minimum")
+    return is_at_floor
