@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from .._checks import Array, count
 from ._adult_files import Columns, adult_columns, codebook
+from ._encode import encode
 
 # Round public limits, not statistics of the data. A value beyond its limit is clipped.
 LIMITS = {
@@ -17,6 +19,14 @@ LIMITS = {
     "capital-loss": 5_000,
     "hours-per-week": 100,
 }
+SMALL_NUMBERS = {
+    "age": "age",
+    "education": "education-num",
+    "hours": "hours-per-week",
+    "capital gain": "capital-gain",
+    "capital loss": "capital-loss",
+}
+SMALL_FEATURES = (*SMALL_NUMBERS, "married", "male", "constant")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +53,9 @@ class Split:
 def adult() -> Split:
     """Return the complete records of Adult with 105 features, as rows of length 1.
 
-    The six numeric attributes are divided by fixed limits. Each category in the published
-    codebook gets an indicator (but for "Never-worked", which no complete record can have), and the
-    last feature is constant. Each row is then divided by its own length. The label is +1 where
-    the income is above $50,000.
+    The rows come from `encode`. The six numeric attributes run from 0 to fixed limits, and the
+    categories are those of the published codebook (but for "Never-worked", which no complete
+    record can have). The label is +1 where the income is above $50,000.
 
     Examples
     --------
@@ -54,10 +63,15 @@ def adult() -> Split:
     >>> data.X.shape, data.X_test.shape
     ((30162, 105), (15060, 105))
     """
-    split = _encode(_all_features)
-    for rows in (split.X, split.X_test):
-        rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    return split
+    numeric = {name: (0, limit) for name, limit in LIMITS.items()}
+    categorical = {
+        name: [category for category in categories if category != "Never-worked"]
+        for name, categories in codebook().items()
+        if categories
+    }
+    indicators = (f"{name}={value}" for name in categorical for value in categorical[name])
+    features = (*numeric, *indicators, "constant")
+    return _split(partial(encode, numeric=numeric, categorical=categorical), features)
 
 
 def adult_small(n: int = 2000) -> Split:
@@ -72,45 +86,23 @@ def adult_small(n: int = 2000) -> Split:
     >>> adult_small().X.shape
     (2000, 8)
     """
-    n, split = count("n", n), _encode(_few_features)
+    n, split = count("n", n), _split(_small_rows, SMALL_FEATURES)
     if n > len(split.X):
         raise ValueError(f"n must be at most {len(split.X)}, the size of Adult; got {n}.")
     return replace(split, X=split.X[:n].copy(), y=split.y[:n].copy())
 
 
-def _encode(make_features: Callable[[Columns], Columns]) -> Split:
-    arrays = []
-    for people in (adult_columns("train"), adult_columns("test")):
-        features = make_features(people)
-        arrays.append(np.column_stack(list(features.values())))
-        arrays.append(np.where(people["high-income"], 1.0, -1.0))
-    X, y, X_test, y_test = arrays
-    return Split(X, y, X_test, y_test, tuple(features))
+def _split(make_rows: Callable[[Columns], Array], features: tuple[str, ...]) -> Split:
+    train, test = adult_columns("train"), adult_columns("test")
+    y, y_test = (np.where(people["high-income"], 1.0, -1.0) for people in (train, test))
+    return Split(make_rows(train), y, make_rows(test), y_test, features)
 
 
-def _share_of_limit(people: Columns, name: str) -> Array:
-    return np.clip(people[name] / LIMITS[name], 0, 1)
-
-
-def _all_features(people: Columns) -> Columns:
-    features: Columns = {name: _share_of_limit(people, name) for name in LIMITS}
-    for name, categories in codebook().items():
-        for category in categories:
-            # Who never worked has no occupation, and so has no complete record.
-            if category != "Never-worked":
-                features[f"{name}={category}"] = people[name] == category
-    return features | {"constant": np.ones(len(people["age"]))}
-
-
-def _few_features(people: Columns) -> Columns:
-    shares = {
-        "age": _share_of_limit(people, "age"),
-        "education": _share_of_limit(people, "education-num"),
-        "hours": _share_of_limit(people, "hours-per-week"),
-        "capital gain": _share_of_limit(people, "capital-gain"),
-        "capital loss": _share_of_limit(people, "capital-loss"),
-        "married": np.isin(people["marital-status"], ["Married-civ-spouse", "Married-AF-spouse"]),
-        "male": people["sex"] == "Male",
-        "constant": np.ones(len(people["age"])),
-    }
-    return {name: (2.0 * share - 1) / np.sqrt(len(shares)) for name, share in shares.items()}
+def _small_rows(people: Columns) -> Array:
+    shares = [
+        *(np.clip(people[name] / LIMITS[name], 0, 1) for name in SMALL_NUMBERS.values()),
+        np.isin(people["marital-status"], ["Married-civ-spouse", "Married-AF-spouse"]),
+        people["sex"] == "Male",
+        np.ones(len(people["age"])),
+    ]
+    return (2 * np.column_stack(shares) - 1) / np.sqrt(len(shares))
