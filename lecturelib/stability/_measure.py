@@ -6,10 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Array, Seed, count, generator, real
+from .._checks import Array, Seed, generator, real
 from .._progress import progress
-from ._callbacks import Callbacks, Records
+from ._callbacks import Callbacks
 from ._estimate import Estimate
+from ._limits import record_count, trial_count
+from ._records import Records, replaced
+from ._sampler import Sampler
 
 BATCH_ENTRIES = 2**18  # array entries in one stack of data sets
 BATCH_TRIALS = 2**12  # a callback may need far more memory for a trial than its data take
@@ -95,13 +98,14 @@ def measure(
     loss : callable
         ``loss(hypothesis, data)`` returns one finite loss for each record.
     sample : callable
-        ``sample(n, rng)`` returns one array of n independent, identically distributed records
-        along axis 0. A label is its last column. Of a data frame, only the values are passed on.
+        ``sample(n, rng)`` returns n independent, identically distributed records along axis 0 of
+        one array, in which a label is the last column. Or it returns a pandas data frame, which is
+        passed on as one, with its columns, types and missing values, and indexed from 0.
         A sampler that ignores `rng` and returns the same records every time gets a RuntimeWarning.
     n : int
-        The size of a training set.
+        The size of a training set, at most 100,000,000.
     trials : int
-        At least 2. Standard errors fall as 1 / sqrt(trials).
+        From 2 to 40,000,000. Standard errors fall as 1 / sqrt(trials).
     rng : Generator, int or None
         The source of all randomness.
     risk : callable, optional
@@ -109,12 +113,14 @@ def measure(
     best_risk : float, optional
         L*, from which the excess risk is measured.
     test_size : int, optional
-        The size of that test set; by default n. It affects the standard errors, not the means.
+        The size of that test set, with the same limit as n; by default n. It affects the standard
+        errors, not the means.
     batched : bool
         Run many trials in each call, which is far faster for small problems. Then `algorithm` maps
         a stack ``(m, n, ...)`` of data sets to m hypotheses, `loss` maps those and ``(m, k, ...)``
-        to ``(m, k)``, and `risk` maps them to ``(m,)``. `sample` is unchanged. A randomised
-        algorithm must toss separate coins for each data set, or the standard errors are too small.
+        to ``(m, k)``, and `risk` maps them to ``(m,)``. `sample` is unchanged, but a stack is
+        always an array. A randomised algorithm must toss separate coins for each data set, or the
+        standard errors are too small.
 
     Returns
     -------
@@ -135,15 +141,15 @@ def measure(
     >>> abs(result.replace_one.mean + 1 / 40) < 5 * result.replace_one.stderr
     True
     """
-    n, trials = count("n", n), count("trials", trials, least=2)
+    n, trials = record_count("n", n), trial_count(trials)
     if risk is not None and test_size is not None:
         raise ValueError(f"test_size must be None when the exact risk is given; got {test_size}.")
-    test_size = n if test_size is None else count("test_size", test_size)
+    test_size = n if test_size is None else record_count("test_size", test_size)
     best_risk = None if best_risk is None else real("best_risk", best_risk)
     if not isinstance(batched, bool | np.bool_):
         raise TypeError(f"batched must be True or False; got {batched!r}.")
-    calls = Callbacks(algorithm, loss, sample, risk, batched=batched)
-    experiments = _Experiments(calls, n, test_size, generator(rng))
+    calls = Callbacks(algorithm, loss, risk, batched=batched)
+    experiments = _Experiments(calls, Sampler(sample), n, test_size, generator(rng))
 
     risks, empirical_risks, changes = np.empty((3, trials))
     done = 0
@@ -172,8 +178,10 @@ def measure(
 class _Experiments:
     """Both experiments. `stack` is () for one trial, or (m,) for m trials at once."""
 
-    def __init__(self, calls: Callbacks, n: int, test_size: int, rng: np.random.Generator) -> None:
-        self.calls, self.n, self.test_size = calls, n, test_size
+    def __init__(
+        self, calls: Callbacks, sampler: Sampler, n: int, test_size: int, rng: np.random.Generator
+    ) -> None:
+        self.calls, self.sampler, self.n, self.test_size = calls, sampler, n, test_size
         self.batch_size = 1  # until the size of a record is known
         # With a stream for each purpose, a seed gives the same training sets whatever the
         # algorithm is, and whether or not test sets are drawn.
@@ -181,7 +189,9 @@ class _Experiments:
         self.training, self.testing, self.originals, self.fresh, self.places, self.seeds = streams
 
     def draw(self, stack: tuple[int, ...], n: int, rng: np.random.Generator) -> Records:
-        records = self.calls.draw(n * stack[0] if stack else n, rng)
+        if not stack:
+            return self.sampler.draw(n, rng)
+        records = np.asarray(self.sampler.draw(n * stack[0], rng))
         entries = max(self.n, self.test_size) * max(1, records.size // len(records))
         self.batch_size = min(BATCH_TRIALS, max(1, BATCH_ENTRIES // entries))
         return records.reshape(*stack, n, *records.shape[1:])
@@ -198,10 +208,7 @@ class _Experiments:
 
     def replace_one(self, stack: tuple[int, ...]) -> Array:
         data, fresh = self.draw(stack, self.n, self.originals), self.draw(stack, 1, self.fresh)
-        places = self.places.integers(self.n, size=(*stack, 1))
-        is_replaced = np.arange(self.n) == places
-        record_axes = tuple(range(is_replaced.ndim, data.ndim))
-        neighbor = np.where(np.expand_dims(is_replaced, record_axes), fresh, data)
+        neighbor = replaced(data, self.places.integers(self.n, size=(*stack, 1)), fresh)
         seed = int(self.seeds.integers(2**63))
         # Score each hypothesis before the next run: an algorithm may refit one object in place.
         unseen = self.calls.losses(self.calls.train(data, seed), fresh)
