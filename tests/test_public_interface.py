@@ -15,6 +15,7 @@ PARTS = [
     "convex",
     "datasets",
     "display",
+    "estimators",
     "logistic",
     "privacy",
     "problems",
@@ -45,7 +46,7 @@ def describe(name, thing):
         yield name + signature(thing)
     for member in sorted({*vars(thing), *inspect.get_annotations(thing)}):
         value = vars(thing).get(member)
-        if not member.startswith("_"):
+        if not re.fullmatch(r"_.*|set_\w+_request", member):  # scikit-learn adds the latter
             yield f"{name}.{member}{signature(value) if inspect.isfunction(value) else ''}"
 
 
