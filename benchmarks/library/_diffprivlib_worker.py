@@ -56,7 +56,20 @@ def releases(*, X: Any, y: Any, beta: float, lam: float, start: Any, count: int,
     return np.array(answers), time.process_time() - started
 
 
+def fits(*, X: Any, y: Any, epsilon: float, lam: float, count: int, seed: int) -> Any:
+    """Return the weights of independent fits, with the solver's own settings."""
+    model = LogisticRegression(
+        epsilon=epsilon,
+        data_norm=1,
+        C=1 / lam,
+        fit_intercept=False,  # the rows hold a constant, and a second would cost it more noise
+        random_state=np.random.RandomState(seed),
+    )
+    return np.array([model.fit(X, y).coef_[0] for _ in range(count)])
+
+
 def serve() -> None:
+    functions: dict[str, Any] = {"noise": noise, "releases": releases, "fits": fits}
     warnings.simplefilter("ignore")
     sklearn.set_config(assume_finite=True, skip_parameter_validation=True)
     while True:
@@ -64,8 +77,7 @@ def serve() -> None:
             name, arguments = pickle.load(sys.stdin.buffer)
         except EOFError:
             return
-        answer = noise(**arguments) if name == "noise" else releases(**arguments)
-        pickle.dump(answer, sys.stdout.buffer)
+        pickle.dump(functions[name](**arguments), sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
 
