@@ -29,6 +29,7 @@ parts:
   - caption: Practice
     chapters:
       - file: chapters/setup
+      - file: chapters/your_own_data
       - file: chapters/problems
         sections:
           # Only the pages that `refresh` derives for the chapters above, whatever else matches.
