@@ -1,7 +1,11 @@
 """The book's bounds, one plain function each. Called outside its hypotheses, a bound raises.
 
-This package imports nothing else from lecturelib, and no measurement imports it, so a measurement
-can never depend on the bound that it is compared with.
+No argument may exceed 1e50, and one that must be positive is at least 1e-50. A probability may be
+smaller, and a number of hypotheses or candidates larger. Within these limits a bound is right to
+rounding, or to within 1e-100, and it is infinite only if its value exceeds every float.
+
+This package imports only the argument checks from lecturelib, and no measurement imports it, so a
+measurement can never depend on the bound that it is compared with.
 """
 
 from ._directional import (

@@ -5,12 +5,16 @@ Rows have length at most 1. Throughout, k is 2 for "replace" neighbours and 1 fo
 
 import math
 
-from ._hypotheses import plain_numbers, require_count, require_nonnegative, require_positive
-from ._logistic import logistic_sensitivity
+from .._checks import (
+    Neighbors,
+    bounded_count,
+    bounded_nonnegative,
+    bounded_positive,
+    changes_between,
+)
 
 
-@plain_numbers
-def directional_sensitivity(*, curvature: float, neighbors: str = "replace") -> float:
+def directional_sensitivity(*, curvature: float, neighbors: Neighbors = "replace") -> float:
     """Bound how far a neighbour moves the fit along a unit vector u: -log(1 - k / curvature).
 
     `curvature` is u^T H u, where H is the Hessian at the fit, penalty included. It must exceed k.
@@ -21,17 +25,16 @@ def directional_sensitivity(*, curvature: float, neighbors: str = "replace") -> 
     >>> print(f"{directional_sensitivity(curvature=2, neighbors='add_remove'):.4f}")  # log 2
     0.6931
     """
-    require_positive(curvature=curvature)
-    k = logistic_sensitivity(lam=1, neighbors=neighbors)
+    curvature = bounded_positive("curvature", curvature)
+    k = changes_between(neighbors)
     if curvature <= k:
         raise ValueError(
-            f"curvature must be greater than {k:g} for neighbors={neighbors!r}; got {curvature}. "
+            f"curvature must be greater than {k} for neighbors={neighbors!r}; got {curvature}. "
             "For less curvature, use logistic_sensitivity."
         )
-    return -math.log1p(-k / curvature)
+    return math.log1p(k / (curvature - k))  # this form keeps its digits near k
 
 
-@plain_numbers
 def gaussian_objective_perturbation_excess(
     *, n: int, d: int, noise_std: float, lam: float, radius: float
 ) -> float:
@@ -44,13 +47,13 @@ def gaussian_objective_perturbation_excess(
     >>> gaussian_objective_perturbation_excess(n=100, d=4, noise_std=5, lam=2, radius=5)
     0.25
     """
-    require_count(n=n, d=d)
-    require_positive(lam=lam)
-    require_nonnegative(noise_std=noise_std, radius=radius)
+    n, d = bounded_count("n", n), bounded_count("d", d)
+    lam = bounded_positive("lam", lam)
+    noise_std = bounded_nonnegative("noise_std", noise_std)
+    radius = bounded_nonnegative("radius", radius)
     return (lam * radius**2 + d * noise_std**2 / lam) / (4 * n)
 
 
-@plain_numbers
 def noisy_gradient_descent_excess(
     *, n: int, d: int, noise_std: float, steps: int, step_size: float, radius: float
 ) -> float:
@@ -66,9 +69,10 @@ def noisy_gradient_descent_excess(
     >>> noisy_gradient_descent_excess(n=8, d=3, noise_std=2, steps=4, step_size=0.5, radius=4)
     1.0
     """
-    require_count(n=n, d=d, steps=steps)
-    require_positive(step_size=step_size)
-    require_nonnegative(noise_std=noise_std, radius=radius)
+    n, d, steps = bounded_count("n", n), bounded_count("d", d), bounded_count("steps", steps)
+    step_size = bounded_positive("step_size", step_size)
+    noise_std = bounded_nonnegative("noise_std", noise_std)
+    radius = bounded_nonnegative("radius", radius)
     if step_size > 4 / n:
         raise ValueError(f"step_size must be at most 4/n = {4 / n:g}; got {step_size}.")
     return (radius**2 / (step_size * steps) + (d + 1) * step_size * noise_std**2) / (2 * n)

@@ -7,16 +7,9 @@ loss plus (lambda / 2) |f|^2, where lambda is `regularization`.
 
 import math
 
-from ._hypotheses import (
-    plain_numbers,
-    require_count,
-    require_nonnegative,
-    require_positive,
-    require_probability,
-)
+from .._checks import bounded_count, bounded_nonnegative, bounded_positive, open_probability, within
 
 
-@plain_numbers
 def erm_distance(*, n: int, lipschitz: float, strong_convexity: float) -> float:
     """Bound the distance between the ERMs of neighbouring samples: 2 rho / (sigma n).
 
@@ -27,12 +20,12 @@ def erm_distance(*, n: int, lipschitz: float, strong_convexity: float) -> float:
     >>> erm_distance(n=10, lipschitz=3, strong_convexity=2)
     0.3
     """
-    require_count(n=n)
-    require_positive(lipschitz=lipschitz, strong_convexity=strong_convexity)
+    n = bounded_count("n", n)
+    lipschitz = bounded_positive("lipschitz", lipschitz)
+    strong_convexity = bounded_positive("strong_convexity", strong_convexity)
     return 2 * lipschitz / (strong_convexity * n)
 
 
-@plain_numbers
 def erm_stability(*, n: int, lipschitz: float, strong_convexity: float) -> float:
     """Bound ERM's uniform stability, and so its gap: 2 rho^2 / (sigma n).
 
@@ -43,10 +36,10 @@ def erm_stability(*, n: int, lipschitz: float, strong_convexity: float) -> float
     >>> erm_stability(n=10, lipschitz=1, strong_convexity=1)
     0.2
     """
-    return erm_distance(n=n, lipschitz=lipschitz, strong_convexity=strong_convexity) * lipschitz
+    distance = erm_distance(n=n, lipschitz=lipschitz, strong_convexity=strong_convexity)
+    return float(lipschitz) * distance
 
 
-@plain_numbers
 def erm_excess(
     *, n: int, lipschitz: float, strong_convexity: float, failure_probability: float | None = None
 ) -> float:
@@ -64,7 +57,6 @@ def erm_excess(
     return _markov(mean, failure_probability)
 
 
-@plain_numbers
 def erm_excess_lecture(
     *, n: int, lipschitz: float, strong_convexity: float, failure_probability: float
 ) -> float:
@@ -75,12 +67,11 @@ def erm_excess_lecture(
     >>> erm_excess_lecture(n=100, lipschitz=1, strong_convexity=1, failure_probability=0.5)
     0.08
     """
-    require_probability(failure_probability=failure_probability)
+    failure_probability = open_probability("failure_probability", failure_probability)
     stability = erm_stability(n=n, lipschitz=lipschitz, strong_convexity=strong_convexity)
     return 2 * stability / failure_probability
 
 
-@plain_numbers
 def regularized_erm_distance(*, n: int, lipschitz: float, regularization: float) -> float:
     """Bound the distance between the regularised ERMs of neighbours: 2 rho / (lambda n).
 
@@ -91,12 +82,12 @@ def regularized_erm_distance(*, n: int, lipschitz: float, regularization: float)
     >>> regularized_erm_distance(n=100, lipschitz=1, regularization=0.2)
     0.1
     """
-    require_count(n=n)
-    require_positive(lipschitz=lipschitz, regularization=regularization)
+    n = bounded_count("n", n)
+    lipschitz = bounded_positive("lipschitz", lipschitz)
+    regularization = bounded_positive("regularization", regularization)
     return 2 * lipschitz / (regularization * n)
 
 
-@plain_numbers
 def regularized_erm_stability(*, n: int, lipschitz: float, regularization: float) -> float:
     """Bound regularised ERM's uniform stability, and so its gap: 2 rho^2 / (lambda n).
 
@@ -108,10 +99,9 @@ def regularized_erm_stability(*, n: int, lipschitz: float, regularization: float
     0.4
     """
     distance = regularized_erm_distance(n=n, lipschitz=lipschitz, regularization=regularization)
-    return lipschitz * distance
+    return float(lipschitz) * distance
 
 
-@plain_numbers
 def regularized_erm_excess(
     *,
     n: int,
@@ -131,12 +121,12 @@ def regularized_erm_excess(
     >>> regularized_erm_excess(n=100, lipschitz=1, radius=1, regularization=0.2)
     0.2
     """
-    require_nonnegative(radius=radius)
+    radius = bounded_nonnegative("radius", radius)
+    regularization = bounded_positive("regularization", regularization)
     gap = regularized_erm_stability(n=n, lipschitz=lipschitz, regularization=regularization)
     return regularization * radius**2 / 2 + _markov(gap, failure_probability)
 
 
-@plain_numbers
 def regularized_erm_excess_lecture(
     *, n: int, lipschitz: float, radius: float, failure_probability: float
 ) -> float:
@@ -153,13 +143,13 @@ def regularized_erm_excess_lecture(
     >>> round(bound, 2)
     8.13
     """
-    require_count(n=n)
-    require_positive(lipschitz=lipschitz, radius=radius)
-    require_probability(failure_probability=failure_probability)
-    return lipschitz * radius / math.sqrt(n) * (0.5 + 8 * (1 + 1 / n) / failure_probability)
+    n = bounded_count("n", n)
+    lipschitz, radius = bounded_positive("lipschitz", lipschitz), bounded_positive("radius", radius)
+    failure_probability = open_probability("failure_probability", failure_probability)
+    rate = lipschitz * radius / math.sqrt(n)
+    return rate / 2 + 8 * rate * (1 + 1 / n) / failure_probability
 
 
-@plain_numbers
 def aerm_generalization(*, n: int, stability: float, empirical_excess: float) -> float:
     """Bound g_n, the mean of |L - L_n|, for a loss in [0, 1]: s_n + 2 e_n + 1 / (2 sqrt(n)).
 
@@ -172,12 +162,12 @@ def aerm_generalization(*, n: int, stability: float, empirical_excess: float) ->
     >>> aerm_generalization(n=4, stability=0.25, empirical_excess=0.125)
     0.75
     """
-    require_count(n=n)
-    _require_unit_range(stability=stability, empirical_excess=empirical_excess)
+    n = bounded_count("n", n)
+    stability = within("stability", stability, 0, 1)
+    empirical_excess = within("empirical_excess", empirical_excess, 0, 1)
     return stability + 2 * empirical_excess + 1 / (2 * math.sqrt(n))
 
 
-@plain_numbers
 def aerm_excess(*, stability: float, empirical_excess: float) -> float:
     """Bound c_n, the mean excess risk, by s_n + e_n: Theorem 3 of the lecture.
 
@@ -188,19 +178,12 @@ def aerm_excess(*, stability: float, empirical_excess: float) -> float:
     >>> aerm_excess(stability=0.25, empirical_excess=0.125)
     0.375
     """
-    require_nonnegative(stability=stability, empirical_excess=empirical_excess)
+    stability = bounded_nonnegative("stability", stability)
+    empirical_excess = bounded_nonnegative("empirical_excess", empirical_excess)
     return stability + empirical_excess
 
 
 def _markov(mean: float, failure_probability: float | None) -> float:
     if failure_probability is None:
         return mean
-    require_probability(failure_probability=failure_probability)
-    return mean / failure_probability
-
-
-def _require_unit_range(**values: float) -> None:
-    require_nonnegative(**values)
-    for name, value in values.items():
-        if value > 1:
-            raise ValueError(f"{name} must be at most 1, as the loss lies in [0, 1]; got {value}.")
+    return mean / open_probability("failure_probability", failure_probability)

@@ -3,16 +3,16 @@
 import math
 from collections.abc import Iterable
 
-from ._hypotheses import (
-    plain_numbers,
-    require_count,
-    require_nonnegative,
-    require_positive,
-    require_probability,
+from .._checks import (
+    bounded_count,
+    bounded_list,
+    bounded_nonnegative,
+    bounded_positive,
+    open_probability,
+    whole,
 )
 
 
-@plain_numbers
 def markov_tail(*, mean: float, threshold: float) -> float:
     """Bound P(X >= threshold) for X >= 0 with the given mean: min(1, mean / threshold).
 
@@ -21,12 +21,11 @@ def markov_tail(*, mean: float, threshold: float) -> float:
     >>> markov_tail(mean=1, threshold=4)
     0.25
     """
-    require_nonnegative(mean=mean)
-    require_positive(threshold=threshold)
+    mean = bounded_nonnegative("mean", mean)
+    threshold = bounded_positive("threshold", threshold)
     return min(1.0, mean / threshold)
 
 
-@plain_numbers
 def hoeffding_tail(*, n: int, deviation: float, width: float = 1.0) -> float:
     """Bound the chance that an average exceeds its expectation by `deviation` or more.
 
@@ -38,14 +37,13 @@ def hoeffding_tail(*, n: int, deviation: float, width: float = 1.0) -> float:
     >>> round(hoeffding_tail(n=100, deviation=0.1), 4)
     0.1353
     """
-    require_count(n=n)
-    require_nonnegative(deviation=deviation)
-    require_positive(width=width)
+    n = bounded_count("n", n)
+    deviation = bounded_nonnegative("deviation", deviation)
+    width = bounded_positive("width", width)
     ratio = deviation / width
-    return math.exp(-2 * ratio * ratio * float(n))
+    return math.exp(-2 * ratio * ratio * n)
 
 
-@plain_numbers
 def hoeffding_deviation(*, n: int, failure_probability: float, width: float = 1.0) -> float:
     """Bound how far an average exceeds its expectation, except with the given probability p.
 
@@ -57,13 +55,12 @@ def hoeffding_deviation(*, n: int, failure_probability: float, width: float = 1.
     >>> round(hoeffding_deviation(n=100, failure_probability=math.exp(-2)), 6)
     0.1
     """
-    require_count(n=n)
-    require_probability(failure_probability=failure_probability)
-    require_positive(width=width)
-    return width * math.sqrt(-math.log(failure_probability) / 2 / float(n))
+    n = bounded_count("n", n)
+    failure_probability = open_probability("failure_probability", failure_probability)
+    width = bounded_positive("width", width)
+    return width * math.sqrt(-math.log(failure_probability) / 2 / n)
 
 
-@plain_numbers
 def mcdiarmid_tail(*, differences: Iterable[float], deviation: float) -> float:
     """Bound the chance that a function exceeds its expectation by `deviation` or more.
 
@@ -76,16 +73,10 @@ def mcdiarmid_tail(*, differences: Iterable[float], deviation: float) -> float:
     >>> round(mcdiarmid_tail(differences=[0.01] * 100, deviation=0.1), 4)
     0.1353
     """
-    try:
-        limits = list(differences)
-    except TypeError:
-        raise TypeError(
-            f"differences must list one number for each argument; got {differences!r}."
-        ) from None
+    limits = bounded_list("differences", differences, each="argument")
     if not limits:
         raise ValueError("differences must have at least one entry; got none.")
-    require_nonnegative(**{f"differences[{i}]": limit for i, limit in enumerate(limits)})
-    require_nonnegative(deviation=deviation)
+    deviation = bounded_nonnegative("deviation", deviation)
     length = math.hypot(*limits)
     if length == 0:  # the function is constant
         return float(deviation == 0)
@@ -93,7 +84,6 @@ def mcdiarmid_tail(*, differences: Iterable[float], deviation: float) -> float:
     return math.exp(-2 * ratio * ratio)
 
 
-@plain_numbers
 def finite_class_deviation(*, n: int, size: int) -> float:
     """Bound E max |L_n(f) - L(f)| over a class of `size` hypotheses: sqrt(log(2 size) / (2 n)).
 
@@ -104,12 +94,10 @@ def finite_class_deviation(*, n: int, size: int) -> float:
     >>> round(finite_class_deviation(n=100, size=1000), 4)
     0.1949
     """
-    # A size such as 2**5000 has no float, but it has a logarithm.
-    require_count(n=n, size=min(size, 2**53) if isinstance(size, int) else size)
-    return math.sqrt((math.log(2) + math.log(size)) / 2 / float(n))
+    n, size = bounded_count("n", n), whole("size", size)
+    return math.sqrt(math.log(2 * size) / 2 / n)
 
 
-@plain_numbers
 def strongly_convex_diameter(*, lipschitz: float, strong_convexity: float) -> float:
     """Bound the diameter of a convex set on which a function has both constants.
 
@@ -120,6 +108,6 @@ def strongly_convex_diameter(*, lipschitz: float, strong_convexity: float) -> fl
     >>> strongly_convex_diameter(lipschitz=1, strong_convexity=4)
     0.5
     """
-    require_nonnegative(lipschitz=lipschitz)
-    require_positive(strong_convexity=strong_convexity)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    strong_convexity = bounded_positive("strong_convexity", strong_convexity)
     return 2 * lipschitz / strong_convexity

@@ -5,17 +5,17 @@ Throughout, k is 2 for "replace" neighbours and 1 for "add_remove".
 
 import math
 
-from ._hypotheses import (
-    plain_numbers,
-    require_count,
-    require_nonnegative,
-    require_positive,
-    require_probability,
+from .._checks import (
+    Neighbors,
+    bounded_count,
+    bounded_nonnegative,
+    bounded_positive,
+    changes_between,
+    open_probability,
 )
 
 
-@plain_numbers
-def logistic_sensitivity(*, lam: float, neighbors: str = "replace") -> float:
+def logistic_sensitivity(*, lam: float, neighbors: Neighbors = "replace") -> float:
     """Bound the distance between the minimisers on neighbouring data sets: k / lam.
 
     Examples
@@ -23,15 +23,16 @@ def logistic_sensitivity(*, lam: float, neighbors: str = "replace") -> float:
     >>> logistic_sensitivity(lam=4, neighbors="add_remove")
     0.25
     """
-    require_positive(lam=lam)
-    if neighbors not in ("replace", "add_remove"):
-        raise ValueError(f"neighbors must be 'replace' or 'add_remove'; got {neighbors!r}.")
-    return (2 if neighbors == "replace" else 1) / lam
+    return changes_between(neighbors) / bounded_positive("lam", lam)
 
 
-@plain_numbers
 def output_perturbation_distance(
-    *, d: int, epsilon: float, lam: float, failure_probability: float, neighbors: str = "replace"
+    *,
+    d: int,
+    epsilon: float,
+    lam: float,
+    failure_probability: float,
+    neighbors: Neighbors = "replace",
 ) -> float:
     """Bound the length of output perturbation's noise, except with the given probability p.
 
@@ -42,17 +43,16 @@ def output_perturbation_distance(
     >>> output_perturbation_distance(d=8, epsilon=1, lam=2, failure_probability=math.exp(-1))
     13.0
     """
-    require_count(d=d)
-    require_positive(epsilon=epsilon)
-    require_probability(failure_probability=failure_probability)
+    d = bounded_count("d", d)
+    epsilon = bounded_positive("epsilon", epsilon)
+    failure_probability = open_probability("failure_probability", failure_probability)
     t = -math.log(failure_probability)
     scale = logistic_sensitivity(lam=lam, neighbors=neighbors) / epsilon
     return scale * (d + math.sqrt(2 * d * t) + t)
 
 
-@plain_numbers
 def output_perturbation_excess(
-    *, n: int, d: int, epsilon: float, lam: float, radius: float, neighbors: str = "replace"
+    *, n: int, d: int, epsilon: float, lam: float, radius: float, neighbors: Neighbors = "replace"
 ) -> float:
     """Bound output perturbation's expected mean training loss, less that of any |u| <= radius.
 
@@ -63,14 +63,13 @@ def output_perturbation_excess(
     >>> output_perturbation_excess(n=100, d=7, epsilon=1, lam=4, radius=5)
     0.5
     """
-    require_count(n=n, d=d)
-    require_positive(epsilon=epsilon)
-    require_nonnegative(radius=radius)
+    n, d = bounded_count("n", n), bounded_count("d", d)
+    epsilon, lam = bounded_positive("epsilon", epsilon), bounded_positive("lam", lam)
+    radius = bounded_nonnegative("radius", radius)
     scale = logistic_sensitivity(lam=lam, neighbors=neighbors) / epsilon
     return lam * radius**2 / (4 * n) + (d + 1) * scale**2 / 8
 
 
-@plain_numbers
 def objective_perturbation_excess(
     *, n: int, d: int, beta: float, lam: float, radius: float
 ) -> float:
@@ -83,7 +82,7 @@ def objective_perturbation_excess(
     >>> objective_perturbation_excess(n=100, d=4, beta=1, lam=2, radius=5)
     0.15
     """
-    require_count(n=n, d=d)
-    require_positive(beta=beta, lam=lam)
-    require_nonnegative(radius=radius)
+    n, d = bounded_count("n", n), bounded_count("d", d)
+    beta, lam = bounded_positive("beta", beta), bounded_positive("lam", lam)
+    radius = bounded_nonnegative("radius", radius)
     return (lam * radius**2 + d * (d + 1) / (beta**2 * lam)) / (4 * n)

@@ -8,16 +8,16 @@ and of Bousquet, Klochkov and Zhivotovskiy are absent: the book gives them only 
 import math
 from collections.abc import Iterable
 
-from ._hypotheses import (
-    plain_numbers,
-    require_count,
-    require_nonnegative,
-    require_positive,
-    require_probability,
+from .._checks import (
+    bounded_count,
+    bounded_list,
+    bounded_nonnegative,
+    bounded_positive,
+    open_probability,
+    whole,
 )
 
 
-@plain_numbers
 def stable_gap_tail(
     *, n: int, stability: float, failure_probability: float, loss_range: float = 1.0
 ) -> float:
@@ -30,14 +30,14 @@ def stable_gap_tail(
     >>> stable_gap_tail(n=64, stability=1 / 64, failure_probability=math.exp(-2))
     0.390625
     """
-    require_count(n=n)
-    require_nonnegative(stability=stability, loss_range=loss_range)
-    require_probability(failure_probability=failure_probability)
+    n = bounded_count("n", n)
+    stability = bounded_nonnegative("stability", stability)
+    loss_range = bounded_nonnegative("loss_range", loss_range)
+    failure_probability = open_probability("failure_probability", failure_probability)
     deviation = math.sqrt(-math.log(failure_probability) / (2 * n))
     return stability + (2 * n * stability + loss_range) * deviation
 
 
-@plain_numbers
 def stable_gap_rms(*, n: int, stability: float, loss_range: float = 1.0) -> float:
     """Bound the root mean square gap of a deterministic, uniformly stable algorithm.
 
@@ -49,12 +49,12 @@ def stable_gap_rms(*, n: int, stability: float, loss_range: float = 1.0) -> floa
     >>> stable_gap_rms(n=64, stability=1 / 64)
     0.125
     """
-    require_count(n=n)
-    require_nonnegative(stability=stability, loss_range=loss_range)
+    n = bounded_count("n", n)
+    stability = bounded_nonnegative("stability", stability)
+    loss_range = bounded_nonnegative("loss_range", loss_range)
     return 4 * stability + loss_range / (2 * math.sqrt(n))
 
 
-@plain_numbers
 def stable_erm_excess_tail(*, n: int, stability: float, failure_probability: float) -> float:
     """Bound the excess risk of a deterministic, uniformly stable ERM, except with probability p.
 
@@ -65,13 +65,12 @@ def stable_erm_excess_tail(*, n: int, stability: float, failure_probability: flo
     >>> stable_erm_excess_tail(n=64, stability=1 / 64, failure_probability=math.exp(-2))
     0.140625
     """
-    require_count(n=n)
-    require_nonnegative(stability=stability)
-    require_probability(failure_probability=failure_probability)
+    n = bounded_count("n", n)
+    stability = bounded_nonnegative("stability", stability)
+    failure_probability = open_probability("failure_probability", failure_probability)
     return stability * (1 + math.sqrt(-n * math.log(failure_probability) / 2))
 
 
-@plain_numbers
 def nonsmooth_sgd_distance(*, n: int, lipschitz: float, step_sizes: Iterable[float]) -> float:
     """Bound the mean distance between coupled runs of projected SGD on convex, Lipschitz losses.
 
@@ -84,17 +83,12 @@ def nonsmooth_sgd_distance(*, n: int, lipschitz: float, step_sizes: Iterable[flo
     >>> nonsmooth_sgd_distance(n=8, lipschitz=1, step_sizes=[0.25] * 16)
     3.0
     """
-    require_count(n=n)
-    require_nonnegative(lipschitz=lipschitz)
-    if not isinstance(step_sizes, Iterable) or getattr(step_sizes, "ndim", 1) != 1:
-        raise TypeError(f"step_sizes must list one number for each step; got {step_sizes!r}.")
-    steps = list(step_sizes)
-    for t, step in enumerate(steps):
-        require_nonnegative(**{f"step_sizes[{t}]": step})
+    n = bounded_count("n", n)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    steps = bounded_list("step_sizes", step_sizes)
     return 2 * lipschitz * (math.hypot(*steps) + math.fsum(steps) / n)
 
 
-@plain_numbers
 def information_gap(*, n: int, information: float, loss_range: float = 1.0) -> float:
     """Bound the absolute value of the mean gap by M sqrt(I / (2 n)), after Xu and Raginsky.
 
@@ -105,12 +99,12 @@ def information_gap(*, n: int, information: float, loss_range: float = 1.0) -> f
     >>> information_gap(n=32, information=4)
     0.25
     """
-    require_count(n=n)
-    require_nonnegative(information=information, loss_range=loss_range)
+    n = bounded_count("n", n)
+    information = bounded_nonnegative("information", information)
+    loss_range = bounded_nonnegative("loss_range", loss_range)
     return loss_range * math.sqrt(information / (2 * n))
 
 
-@plain_numbers
 def exponential_mechanism_gap(*, n: int, epsilon: float, hypotheses: int) -> float:
     """Bound the mean gap of the learner that picks f with weight exp(-epsilon n L_n(f) / 2).
 
@@ -121,12 +115,11 @@ def exponential_mechanism_gap(*, n: int, epsilon: float, hypotheses: int) -> flo
     >>> exponential_mechanism_gap(n=10, epsilon=0.5, hypotheses=8)
     0.125
     """
-    require_count(n=n, hypotheses=hypotheses)
-    require_positive(epsilon=epsilon)
+    hypotheses = whole("hypotheses", hypotheses)
+    epsilon = bounded_positive("epsilon", epsilon)
     return min(epsilon / 4, information_gap(n=n, information=math.log(hypotheses)))
 
 
-@plain_numbers
 def bagging_mean_square_change(*, n: int, subsample: int) -> float:
     """Bound the mean, over the n removals, of the squared change in a bagged prediction.
 
@@ -138,7 +131,7 @@ def bagging_mean_square_change(*, n: int, subsample: int) -> float:
     >>> bagging_mean_square_change(n=26, subsample=13)
     0.01
     """
-    require_count(n=n, subsample=subsample)
+    n, subsample = bounded_count("n", n), bounded_count("subsample", subsample)
     if subsample >= n:
         raise ValueError(f"subsample must be below n = {n}; got {subsample}.")
     return subsample / (4 * (n - 1) * (n - subsample))

@@ -7,16 +7,18 @@ import math
 
 import numpy as np
 
-from ._hypotheses import (
-    plain_numbers,
-    require_count,
-    require_nonnegative,
-    require_positive,
-    require_probability,
+from .._checks import (
+    bounded_count,
+    bounded_nonnegative,
+    bounded_positive,
+    open_probability,
+    whole,
+    within,
 )
 
+LEAST_CHANCE = 1e-307  # below this, the reciprocal overflows
 
-@plain_numbers
+
 def private_stability(*, epsilon: float, delta: float = 0.0) -> float:
     """Bound the uniform stability of an (epsilon, delta)-private algorithm.
 
@@ -28,11 +30,10 @@ def private_stability(*, epsilon: float, delta: float = 0.0) -> float:
     >>> print(f"{private_stability(epsilon=math.log(3), delta=0.1):.2f}")
     0.55
     """
-    _require_privacy(epsilon, delta)
+    epsilon, delta = _privacy(epsilon, delta)
     return delta + (1 - delta) * math.tanh(epsilon / 2)
 
 
-@plain_numbers
 def exponential_mechanism_tail(
     *, candidates: int, epsilon: float, shortfall: float, sensitivity: float = 1.0
 ) -> float:
@@ -45,12 +46,16 @@ def exponential_mechanism_tail(
     >>> print(f"{exponential_mechanism_tail(candidates=11, epsilon=2, shortfall=math.log(50)):.2f}")
     0.20
     """
-    require_count(candidates=candidates)
-    require_positive(epsilon=epsilon, shortfall=shortfall, sensitivity=sensitivity)
-    return (candidates - 1) * math.exp(-epsilon * shortfall / (2 * sensitivity))
+    candidates = whole("candidates", candidates)
+    epsilon = bounded_positive("epsilon", epsilon)
+    shortfall = bounded_positive("shortfall", shortfall)
+    sensitivity = bounded_positive("sensitivity", sensitivity)
+    # Added as logarithms, since either factor alone may lie beyond the floats.
+    log_rivals = math.log(candidates - 1) if candidates > 1 else -math.inf
+    with np.errstate(over="ignore"):
+        return float(np.exp(log_rivals - epsilon * shortfall / (2 * sensitivity)))
 
 
-@plain_numbers
 def exponential_mechanism_shortfall(
     *, candidates: int, epsilon: float, sensitivity: float = 1.0
 ) -> float:
@@ -61,12 +66,12 @@ def exponential_mechanism_shortfall(
     >>> print(f"{exponential_mechanism_shortfall(candidates=1000, epsilon=1):.1f}")
     13.8
     """
-    require_count(candidates=candidates)
-    require_positive(epsilon=epsilon, sensitivity=sensitivity)
+    candidates = whole("candidates", candidates)
+    epsilon = bounded_positive("epsilon", epsilon)
+    sensitivity = bounded_positive("sensitivity", sensitivity)
     return 2 * sensitivity * math.log(candidates) / epsilon
 
 
-@plain_numbers
 def private_selected_gap(*, epsilon: float, delta: float = 0.0, rows: int = 1) -> float:
     """Bound the expected gap of a private algorithm on the one of m samples that it selects.
 
@@ -77,12 +82,11 @@ def private_selected_gap(*, epsilon: float, delta: float = 0.0, rows: int = 1) -
     >>> print(f"{private_selected_gap(epsilon=0.2, delta=0.001, rows=100):.2f}")
     0.20
     """
-    _require_privacy(epsilon, delta)
-    require_count(rows=rows)
+    epsilon, delta = _privacy(epsilon, delta)
+    rows = bounded_count("rows", rows)
     return epsilon / 2 + rows * delta
 
 
-@plain_numbers
 def private_largest_gap(*, n: int, epsilon: float, delta: float = 0.0, runs: int = 1) -> float:
     """Bound the expected largest absolute gap in m independent runs of a private algorithm.
 
@@ -93,33 +97,29 @@ def private_largest_gap(*, n: int, epsilon: float, delta: float = 0.0, runs: int
     >>> print(f"{private_largest_gap(n=10_000, epsilon=0.1, delta=1e-6, runs=100):.4f}")
     0.0961
     """
-    _require_privacy(epsilon, delta)
-    require_count(n=n, runs=runs)
+    epsilon, delta = _privacy(epsilon, delta)
+    n, runs = bounded_count("n", n), bounded_count("runs", runs)
     return epsilon / 2 + runs * delta + 2 * math.sqrt(math.log(2 * runs) / n)
 
 
-@plain_numbers
 def private_gap(*, n: int, epsilon: float, failure_probability: float, delta: float = 0.0) -> float:
     """Bound a private algorithm's absolute gap, except with the given probability p.
 
     Every m gives the bound `private_largest_gap` / (1 - (1 - p)^m). This is the least of them over
-    a geometric grid of 2,000 values of m from 1 to 50/p. A result of 1 or more says nothing.
+    a geometric grid of 2,000 values of m from 1 to 50/p, or to 1e307 if that is less. A result of
+    1 or more says nothing.
 
     Examples
     --------
     >>> print(f"{private_gap(n=10_000, epsilon=0.1, delta=1e-6, failure_probability=0.05):.3f}")
     0.097
     """
-    _require_privacy(epsilon, delta)
-    require_count(n=n)
-    require_probability(failure_probability=failure_probability)
-    runs = np.ceil(np.geomspace(1, min(50 / failure_probability, 1e300), 2000))
-    largest = epsilon / 2 + runs * delta + 2 * np.sqrt(np.log(2 * runs) / n)
-    with np.errstate(over="ignore"):  # a hopeless m gives infinity, and is not the least
-        return float(np.min(largest / -np.expm1(runs * math.log1p(-failure_probability))))
+    epsilon, delta = _privacy(epsilon, delta)
+    n = bounded_count("n", n)
+    failure_probability = open_probability("failure_probability", failure_probability)
+    return _least_gap(n, epsilon, delta, failure_probability)
 
 
-@plain_numbers
 def nissim_stemmer_gap(*, n: int, epsilon: float, delta: float) -> tuple[float, float]:
     """Return the lecture's Theorem 7: a bound on the absolute gap, and its failure probability.
 
@@ -133,20 +133,19 @@ def nissim_stemmer_gap(*, n: int, epsilon: float, delta: float) -> tuple[float, 
     >>> print(f"{gap:.2f} {failure_probability:.1e}")
     0.65 1.5e-04
     """
-    require_count(n=n)
-    require_positive(epsilon=epsilon, delta=delta)
+    n = bounded_count("n", n)
+    epsilon, delta = bounded_positive("epsilon", epsilon), within("delta", delta, LEAST_CHANCE, 1)
     if epsilon > 0.1:
         raise ValueError(f"epsilon must be at most 0.1; got {epsilon}.")
     least = 4 * math.log(8 / delta) / epsilon / epsilon
     if n < least:
         raise ValueError(f"n must be at least 4 log(8/delta) / epsilon^2 = {least:.1f}; got {n}.")
     ratio = epsilon / delta
-    if not (math.isfinite(ratio) and math.isclose(ratio, round(ratio), rel_tol=1e-12)):
+    if not math.isclose(ratio, round(ratio), rel_tol=1e-12):
         raise ValueError(f"epsilon / delta must be a whole number from 1 up; got {ratio}.")
     return 13 * epsilon, 2 / ratio * math.log(2 / epsilon)
 
 
-@plain_numbers
 def thresholdout_error(
     *, n: int, queries: int, threshold: float, scale: float, budget: int, failure_probability: float
 ) -> float:
@@ -164,16 +163,24 @@ def thresholdout_error(
     >>> print(f"{error:.3f}")
     0.067
     """
-    require_count(n=n, queries=queries, budget=budget)
-    require_nonnegative(threshold=threshold)
-    require_positive(scale=scale)
-    require_probability(failure_probability=failure_probability)
+    n = bounded_count("n", n)
+    queries = bounded_count("queries", queries)
+    budget = bounded_count("budget", budget)
+    threshold = bounded_nonnegative("threshold", threshold)
+    scale = bounded_positive("scale", scale)
+    failure_probability = open_probability("failure_probability", failure_probability)
     each = failure_probability / (2 * queries)
-    gap = private_gap(n=n, epsilon=2 * budget / (scale * n), failure_probability=each)
+    within("failure_probability / (2 queries)", each, LEAST_CHANCE, 1)
+    gap = _least_gap(n, 2 * budget / (scale * n), 0, each)
     return threshold + 6 * scale * math.log(3 / each) + gap
 
 
-def _require_privacy(epsilon: float, delta: float) -> None:
-    require_nonnegative(epsilon=epsilon, delta=delta)
-    if delta > 1:
-        raise ValueError(f"delta must be at most 1; got {delta}.")
+def _least_gap(n: int, epsilon: float, delta: float, failure_probability: float) -> float:
+    runs = np.ceil(np.geomspace(1, min(50 / failure_probability, 1e307), 2000))
+    largest = epsilon / 2 + runs * delta + 2 * np.sqrt(np.log(2 * runs) / float(n))
+    with np.errstate(over="ignore"):  # a hopeless m gives infinity, and is not the least
+        return float(np.min(largest / -np.expm1(runs * math.log1p(-failure_probability))))
+
+
+def _privacy(epsilon: float, delta: float) -> tuple[float, float]:
+    return bounded_nonnegative("epsilon", epsilon), within("delta", delta, 0, 1)

@@ -8,10 +8,11 @@ for random permutation.
 import math
 from collections.abc import Iterable
 
-from ._hypotheses import plain_numbers, require_count, require_nonnegative, require_positive
+import numpy as np
+
+from .._checks import bounded_count, bounded_list, bounded_nonnegative, bounded_positive
 
 
-@plain_numbers
 def sgd_convex_stability(
     *, n: int, step_sizes: Iterable[float], lipschitz: float, smoothness: float
 ) -> float:
@@ -24,14 +25,14 @@ def sgd_convex_stability(
     >>> sgd_convex_stability(n=5, step_sizes=[0.1] * 8, lipschitz=0.5, smoothness=0)
     0.08
     """
-    require_count(n=n)
-    require_nonnegative(lipschitz=lipschitz, smoothness=smoothness)
-    sizes = _schedule(step_sizes)
+    n = bounded_count("n", n)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    smoothness = bounded_nonnegative("smoothness", smoothness)
+    sizes = bounded_list("step_sizes", step_sizes)
     _require_short("step_sizes", max(sizes, default=0), smoothness, "smoothness")
     return 2 * lipschitz**2 * math.fsum(sizes) / n
 
 
-@plain_numbers
 def sgd_strongly_convex_stability(
     *,
     n: int,
@@ -53,9 +54,11 @@ def sgd_strongly_convex_stability(
     ... )
     1.5
     """
-    require_count(n=n, steps=steps)
-    require_nonnegative(step_size=step_size, lipschitz=lipschitz)
-    require_positive(smoothness=smoothness, strong_convexity=strong_convexity)
+    n, steps = bounded_count("n", n), bounded_count("steps", steps)
+    step_size = bounded_nonnegative("step_size", step_size)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    smoothness = bounded_positive("smoothness", smoothness)
+    strong_convexity = bounded_positive("strong_convexity", strong_convexity)
     if strong_convexity > smoothness:
         raise ValueError(
             f"strong_convexity must be at most smoothness, {smoothness}; got {strong_convexity}."
@@ -67,7 +70,6 @@ def sgd_strongly_convex_stability(
     return 2 * lipschitz**2 * share / (strong_convexity * n)
 
 
-@plain_numbers
 def sgd_nonconvex_stability(
     *, n: int, steps: int, step_constant: float, lipschitz: float, smoothness: float
 ) -> float:
@@ -81,19 +83,16 @@ def sgd_nonconvex_stability(
     >>> sgd_nonconvex_stability(n=100, steps=100, step_constant=2, lipschitz=1, smoothness=0.5)
     0.4
     """
-    require_count(n=n, steps=steps)
-    require_nonnegative(lipschitz=lipschitz)
-    require_positive(step_constant=step_constant, smoothness=smoothness)
+    n, steps = bounded_count("n", n), bounded_count("steps", steps)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    step_constant = bounded_positive("step_constant", step_constant)
+    smoothness = bounded_positive("smoothness", smoothness)
     q = smoothness * step_constant
-    return (
-        (1 + 1 / q)
-        * (2 * step_constant * lipschitz**2) ** (1 / (q + 1))
-        * steps ** (q / (q + 1))
-        / n
-    )
+    # The root of a tiny rho^2 need not be tiny, so rho is never squared.
+    root = (2 * step_constant) ** (1 / (q + 1)) * lipschitz ** (2 / (q + 1))
+    return (1 + 1 / q) * root * steps ** (q / (q + 1)) / n
 
 
-@plain_numbers
 def sgd_schedule_stability(
     *, n: int, step_sizes: Iterable[float], lipschitz: float, smoothness: float
 ) -> float:
@@ -104,20 +103,20 @@ def sgd_schedule_stability(
 
     Examples
     --------
-    >>> sgd_schedule_stability(n=10, step_sizes=[1, 1, 1], lipschitz=0.5, smoothness=1)
+    >>> round(sgd_schedule_stability(n=10, step_sizes=[1, 1, 1], lipschitz=0.5, smoothness=1), 6)
     0.25
     """
-    require_count(n=n)
-    require_nonnegative(lipschitz=lipschitz, smoothness=smoothness)
-    total, growth = 0.0, 1.0
-    for size in reversed(_schedule(step_sizes)):
-        if size > 0 and lipschitz > 0:  # growth may be infinite, and 0 * inf is NaN
-            total += min(1.0, 2 * lipschitz**2 * size * growth)
-        growth *= 1 + size * smoothness
-    return total / n
+    n = bounded_count("n", n)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    smoothness = bounded_nonnegative("smoothness", smoothness)
+    sizes = np.array(bounded_list("step_sizes", step_sizes))[::-1]
+    # In logarithms, since the product overflows after a few hundred long steps.
+    log_growth = np.cumsum(np.r_[0, np.log1p(sizes * smoothness)])[:-1]
+    with np.errstate(divide="ignore"):  # a factor of 0 leaves a term of 0
+        log_terms = np.log(2 * sizes) + 2 * np.log(lipschitz) + log_growth
+    return math.fsum(np.exp(np.minimum(log_terms, 0))) / n
 
 
-@plain_numbers
 def sgd_convex_excess(
     *, n: int, steps: int, step_size: float, lipschitz: float, smoothness: float, radius: float
 ) -> float:
@@ -132,21 +131,13 @@ def sgd_convex_excess(
     >>> sgd_convex_excess(n=8, steps=4, step_size=0.5, lipschitz=1, smoothness=1, radius=2)
     1.5
     """
-    require_count(n=n, steps=steps)
-    require_positive(step_size=step_size)
-    require_nonnegative(lipschitz=lipschitz, smoothness=smoothness, radius=radius)
+    n, steps = bounded_count("n", n), bounded_count("steps", steps)
+    step_size = bounded_positive("step_size", step_size)
+    lipschitz = bounded_nonnegative("lipschitz", lipschitz)
+    smoothness = bounded_nonnegative("smoothness", smoothness)
+    radius = bounded_nonnegative("radius", radius)
     _require_short("step_size", step_size, smoothness, "smoothness")
     return radius**2 / (2 * step_size * steps) + step_size * lipschitz**2 * (1 / 2 + steps / n)
-
-
-def _schedule(step_sizes: Iterable[float]) -> list[float]:
-    if not isinstance(step_sizes, Iterable) or getattr(step_sizes, "ndim", 1) == 0:
-        raise TypeError(f"step_sizes must list one number for each step; got {step_sizes!r}.")
-    sizes = []
-    for size in step_sizes:
-        require_nonnegative(**{"each entry of step_sizes": size})
-        sizes.append(float(size))
-    return sizes
 
 
 def _require_short(name: str, size: float, curvature: float, words: str) -> None:

@@ -40,12 +40,12 @@ def test_value_and_hypotheses(bound, arguments, value):
     assert bound(**arguments) == pytest.approx(value)
     for name in arguments:
         for bad in [-1, math.nan, math.inf, *ALSO_BAD.get(name, [])]:
-            with pytest.raises(ValueError, match=f"^{name} must be"):
+            with pytest.raises(ValueError, match=f"^{name} must "):
                 bound(**arguments | {name: bad})
-        with pytest.raises(TypeError, match=f"^{name} must be"):
+        with pytest.raises(TypeError, match=f"^{name} must "):
             bound(**arguments | {name: "1"})
 
 
 def test_lemma_3_needs_a_loss_in_the_unit_interval():
-    with pytest.raises(ValueError, match="stability must be at most 1"):
+    with pytest.raises(ValueError, match="stability must lie between 0 and 1"):
         bounds.aerm_generalization(n=4, stability=1.5, empirical_excess=0)

@@ -30,7 +30,7 @@ def test_a_count_of_a_small_integer_type_does_not_wrap_around(bound, small):
 def test_a_tail_bound_is_a_probability():
     assert bounds.markov_tail(mean=5, threshold=1) == 1
     assert bounds.hoeffding_tail(n=5, deviation=0) == 1
-    assert bounds.hoeffding_tail(n=5, deviation=1e200) == 0
+    assert bounds.hoeffding_tail(n=5, deviation=1e50) == 0
 
 
 def test_mcdiarmid_for_an_average_is_hoeffding():

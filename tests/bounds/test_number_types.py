@@ -53,5 +53,5 @@ def test_half_precision_does_not_overflow():
 
 
 def test_a_numpy_boolean_is_still_refused():
-    with pytest.raises(TypeError, match="n must be a single number"):
+    with pytest.raises(TypeError, match="n must be a single real number"):
         bounds.stable_gap_rms(n=np.True_, stability=0)

@@ -45,7 +45,7 @@ def test_thresholdout_error_adds_its_three_terms():
     ("call", "message"),
     [
         (partial(bounds.private_stability, epsilon=-1), "epsilon must be"),
-        (partial(bounds.private_stability, epsilon=1, delta=2), "delta must be at most 1"),
+        (partial(bounds.private_stability, epsilon=1, delta=2), "delta must lie between 0 and 1"),
         (partial(bounds.private_selected_gap, epsilon=1, rows=0), "rows must be"),
         (partial(bounds.private_largest_gap, n=2.5, epsilon=1), "n must be a whole number"),
         (partial(bounds.private_gap, n=9, epsilon=1, failure_probability=1), "failure_probability"),
