@@ -4,7 +4,8 @@
 of a small neural network, which is not.
 """
 
-from ._coupled import DivergenceError, coupled
+from ._coupled import coupled
+from ._descent import DivergenceError
 from ._logistic import logistic_gradient
 from ._network import Network
 from ._runs import CoupledRuns

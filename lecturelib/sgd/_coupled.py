@@ -1,6 +1,6 @@
 """The loop: many pairs of SGD runs, advanced together one step at a time."""
 
-import math
+import itertools
 from collections.abc import Callable, Iterable
 from typing import Literal
 
@@ -8,28 +8,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._checks import LARGEST_CELLS, Array, Seed, count, finite_array, generator
-from ._logistic import LogisticTwins, logistic_gradient
+from ._callback import Callback
+from ._descent import Descent
 from ._runs import CoupledRuns, Recorder
-from ._sampling import Indices, permutation, selection
+from ._sampling import permutation, selection
 
 Gradient = Callable[[Array, Array], ArrayLike]
 Projection = Callable[[Array], ArrayLike]
-Order = Literal["C", "F"]
 
-
-class DivergenceError(OverflowError):
-    """An iterate stopped being finite.
-
-    Attributes
-    ----------
-    step : int
-        The first step, counted from 1, at which that happened.
-    run : int
-        A run, counted from 0, in which it happened then.
-    """
-
-    step: int
-    run: int
+GRADIENT = "lambda f, z: -z * ((f * z).sum(axis=1, keepdims=True) < 1)"
+PROJECTION = "lambda f: f / np.maximum(1, np.linalg.norm(f, axis=1, keepdims=True))"
 
 
 def coupled(
@@ -55,9 +43,10 @@ def coupled(
     Parameters
     ----------
     gradient : callable
-        Maps iterates (runs, d) and records (runs, k) to gradients (runs, d), row by row. The
-        iterates are read-only. Give sums and norms `axis=1, keepdims=True`, here and in
-        `project`: one over the whole array mixes the runs, and the shapes do not reveal that.
+        Maps iterates (m, d) and records (m, k) to gradients (m, d), row by row. Give sums and
+        norms `axis=1, keepdims=True`, here and in `project`. Row 2r is run r and the next is its
+        twin; a function that accepts only m = runs is called twice a step instead. The iterates
+        are read-only. Both arrays are reused, so copy what you keep.
     data, other : array_like, shape (n, k)
         The data sets. Neighbours differ in one row, but any number may differ. Stacks of the
         shape (runs, n, k) give each run a pair of its own.
@@ -69,7 +58,7 @@ def coupled(
         Independent uniform indices, or one uniform order for each run, cycled.
     runs : int
     project : callable, optional
-        Maps points (runs, d) to their projections (runs, d).
+        Maps points (m, d) to their projections (m, d), row by row.
     rng : Generator, int or None
     record : list of str
         Any of "distances", "hits" and "indices", to keep them at every step.
@@ -84,6 +73,9 @@ def coupled(
     ------
     DivergenceError
         If an iterate overflows or becomes NaN. The error names the step.
+    ValueError
+        If `gradient` or `project` mixes its rows. After the last step, each is called again on the
+        arguments of a few steps, whole and row by row. A random function cannot be checked so.
 
     Notes
     -----
@@ -103,7 +95,8 @@ def coupled(
     (array([0.5, 0.5]), array([1, 1]))
     """
     runs, rng = count("runs", runs), generator(rng)
-    _require_callables(gradient, project)
+    slope = Callback("gradient", gradient, GRADIENT)
+    nearest = None if project is None else Callback("project", project, PROJECTION)
     data, other = _data_sets(data, other, runs)
     start = _vector("start", start, "(d,)")
     step_sizes = _vector("step_sizes", step_sizes, "(steps,), as from np.full(steps, alpha)")
@@ -119,113 +112,25 @@ def coupled(
             f"runs must be at most {LARGEST_CELLS // width:,}, or one step's arrays take over "
             f"1 GiB each; got {runs}. Call coupled several times."
         )
-    # numpy is fastest when the longer axis is the contiguous one.
-    order: Order = "F" if runs > width else "C"
-    f = f_other = np.array(np.broadcast_to(start, (runs, len(start))), order=order)
-    recorder = Recorder(record, iterates_at, steps, f)
     offsets = n * np.arange(runs) if data.ndim == 3 else None
     data, other = data.reshape(-1, k), other.reshape(-1, k)
     differs = (data != other).any(axis=1)
+    descent = Descent(np.stack([data, other], axis=1), start, runs, slope, nearest)
+    f, f_other = descent.f[0::2], descent.f[1::2]
+    recorder = Recorder(record, iterates_at, steps, f)
     visits = (
         selection(n, runs, rng) if sampling == "selection" else permutation(n, runs, steps, rng)
     )
+    checked = {2, steps // 2, steps}  # not the first: from a start of 0, any sum over the runs is 0
 
-    twins = None
-    is_plain = gradient is logistic_gradient and project is None and order == "F"
-    if is_plain and LogisticTwins.can_run(data, other, start, step_sizes):
-        twins = LogisticTwins(data, other, start, runs)
-    else:
-        data, other = np.asarray(data, order=order), np.asarray(other, order=order)
-
-    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported by _advance
-        for step, (size, visited) in enumerate(zip(step_sizes, visits, strict=False), start=1):
+    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):  # reported by advance
+        np.setbufsize(1024)  # until this block ends; with more, numpy copies what it broadcasts
+        for step, size, visited in zip(itertools.count(1), map(float, step_sizes), visits):
             rows = visited if offsets is None else visited + offsets
-            if twins is not None:
-                f, f_other = twins.advance(rows, size)
-            else:
-                f = _advance(f, _take(data, rows, order), gradient, project, size, step, order)
-                z_other = _take(other, rows, order)
-                f_other = _advance(f_other, z_other, gradient, project, size, step, order)
+            descent.advance(step, size, rows, is_checked=step in checked)
             recorder.add(step, rows, differs, f, f_other)
+    descent.check()
     return recorder.result(f, f_other, n)
-
-
-def _take(data: Array, rows: Indices, order: Order) -> Array:
-    return data.T.take(rows, axis=1).T if order == "F" else data.take(rows, axis=0)
-
-
-def _advance(
-    f: Array,
-    z: Array,
-    gradient: Gradient,
-    project: Projection | None,
-    size: float,
-    step: int,
-    order: Order,
-) -> Array:
-    f.flags.writeable = False  # a gradient that wrote to it would change the run unseen
-    slope = _call("gradient", gradient, f, z)
-    moved = np.multiply(slope, -size, order=order, dtype=np.float64)
-    moved += f
-    # Checked before projecting, since clipping would hide an infinity.
-    if not _is_finite(moved):
-        if np.isfinite(slope).all():
-            raise _divergence(moved, step, "the iterate overflowed. Try smaller step_sizes")
-        cause = (
-            f"gradient returned NaN or infinity, with iterates as large as {np.abs(f).max():.3g}. "
-            "Try smaller step_sizes, or check gradient there"
-        )
-        raise _divergence(slope, step, cause)
-    if project is None:
-        return moved
-    # A copy, in case project hands the same buffer to both runs.
-    projected = np.array(_call("project", project, moved), np.float64, order=order)
-    if not _is_finite(projected):
-        raise _divergence(projected, step, "project returned NaN or infinity for a finite point")
-    return projected
-
-
-def _is_finite(values: Array) -> bool:
-    flat = values.ravel(order="K")
-    # A dot product is the quickest test. It can overflow by itself, hence the second.
-    return math.isfinite(flat @ flat) or bool(np.isfinite(flat).all())
-
-
-def _divergence(values: Array, step: int, cause: str) -> DivergenceError:
-    run = int(np.argmin(np.isfinite(values).all(axis=1)))
-    error = DivergenceError(f"At step {step} of run {run}, {cause}.")
-    error.step, error.run = step, run
-    return error
-
-
-def _call(name: str, function: Callable[..., ArrayLike], *arrays: Array) -> Array:
-    """Call the reader's function, and require real numbers in the shape of its first argument."""
-    try:
-        value = function(*arrays)
-    except (ValueError, IndexError, TypeError) as error:
-        # The usual cause is a function written for one vector, and numpy's message hides that.
-        shapes = " and ".join(str(array.shape) for array in arrays)
-        error.add_note(f"coupled called {name} on all runs at once, one to a row: {shapes}.")
-        raise
-    if np.ma.is_masked(value):
-        raise ValueError(f"{name} returned masked entries. Fill them in.")
-    array, shape = np.asarray(value), arrays[0].shape
-    if array.dtype.kind not in "biuf":
-        got = "None" if value is None else f"the dtype {array.dtype}"
-        raise TypeError(f"{name} must return an array of real numbers; got {got}.")
-    if array.shape != shape:
-        raise ValueError(
-            f"{name} must return the shape (runs, d) = {shape}; got {array.shape}. "
-            "It is called on all runs at once, one to a row."
-        )
-    return array
-
-
-def _require_callables(gradient: object, project: object) -> None:
-    if not callable(gradient):
-        raise TypeError(f"gradient must be a function of iterates and records; got {gradient!r}.")
-    if project is not None and not callable(project):
-        raise TypeError(f"project must be a function or None; got {project!r}.")
 
 
 def _data_sets(data: ArrayLike, other: ArrayLike, runs: int) -> tuple[Array, Array]:

@@ -82,24 +82,48 @@ def test_agrees_with_a_plain_loop(sampling, project, runs, stacked):
 @pytest.mark.parametrize("sampling", SAMPLERS)
 @pytest.mark.parametrize("stacked", [False, True])
 @pytest.mark.parametrize("scale", [1, 100])  # at 100, exp overflows
-def test_the_logistic_loop_agrees_with_calling_its_gradient(sampling, stacked, scale):
+def test_a_function_that_takes_only_the_runs_gives_the_same_result(sampling, stacked, scale):
     rng = np.random.default_rng(0)
     data = scale * rng.normal(size=(37, 6, 3) if stacked else (6, 3))
     other = data.copy()
     other[..., 1, :] *= -1
     arguments = {"data": data, "other": other, "start": [0.1, 0, -1], "sampling": sampling}
     arguments |= {"runs": 37, "record": EVERYTHING, "iterates_at": [0, 3]}
-    own, called = (
+    once, twice = (
         run(gradient=gradient, **arguments)
-        for gradient in (sgd.logistic_gradient, lambda f, z: sgd.logistic_gradient(f, z))
+        for gradient in (
+            sgd.logistic_gradient,
+            lambda f, z: sgd.logistic_gradient(f, z).reshape(37, 3),
+        )
     )
-    np.testing.assert_array_equal(own.indices, called.indices)
+    np.testing.assert_array_equal(once.indices, twice.indices)
     for name in ("final", "final_other", "distances", "hits", "iterates", "iterates_other"):
-        np.testing.assert_allclose(getattr(own, name), getattr(called, name), atol=1e-12 * scale)
-    assert not own.distances[:, 1:][own.hits.cumsum(axis=1) == 0].any()
+        np.testing.assert_allclose(getattr(once, name), getattr(twice, name), atol=1e-12 * scale)
 
 
-def test_the_logistic_loop_hides_no_error():
+@pytest.mark.parametrize("runs", [1, 2, 3, 7, 11, 37, 1501])
+@pytest.mark.parametrize("d", [1, 3, 7, 15, 3003])
+def test_a_run_equals_its_twin_to_the_last_bit_until_a_hit(runs, d):
+    """The two lie in different rows of one array, which BLAS could round differently."""
+    runs = min(runs, 11) if d > 100 else runs
+    data = np.random.default_rng(0).normal(size=(6, d)) / d
+    network = sgd.Network(inputs=d, hidden=3)
+    for gradient, rows, start in [
+        (sgd.logistic_gradient, data, np.zeros(d)),
+        (network.gradient, np.c_[data, np.ones(6)], network.initial(0)),
+    ]:
+        pair = run(
+            gradient=gradient, data=rows, other=rows, start=start, runs=runs, step_sizes=[0.3] * 9
+        )
+        np.testing.assert_array_equal(pair.final, pair.final_other)
+
+
+def test_every_piece_of_a_long_array_is_moved():
+    pair = run(data=[[1, 2, 3]], other=[[3, 2, 1]], start=[0, 0, 0], step_sizes=[1], runs=4001)
+    assert (pair.final == [1, 2, 3]).all() and (pair.final_other == [3, 2, 1]).all()
+
+
+def test_the_logistic_gradient_hides_no_error():
     with pytest.raises(sgd.DivergenceError, match="step 1 "):
         run(gradient=sgd.logistic_gradient, data=[[1e200]], other=[[1]], step_sizes=[1e200])
     with pytest.raises(ValueError, match="records are signed"):
