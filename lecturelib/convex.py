@@ -1,7 +1,8 @@
 """Projections, and numerical checks of Lipschitz, smoothness and convexity constants.
 
 A check tries every pair from the points that it is given. It can refute a claimed constant, and it
-returns the pair that does so, but no finite set of points can prove one.
+returns the pair that does so, but no finite set of points can prove one. Its points and
+the values there must lie within ±1e100, and a function that mixes the points is refused.
 """
 
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import Array, finite_array, positive
+from ._checks import LARGEST, Array, finite_array, moderate_array, positive, require_row_by_row
 
 __all__ = [
     "Witness",
@@ -23,7 +24,6 @@ __all__ = [
 ]
 
 _ROUNDINGS = 16  # how many rounding errors a function's values may carry
-_LARGEST = 1e300  # sums and differences of points and values must not overflow
 
 
 def project_ball(points: ArrayLike, *, radius: float = 1.0) -> Array:
@@ -162,14 +162,13 @@ def estimate_strong_convexity(function: Callable[[Array], ArrayLike], points: Ar
     values, rounding = _evaluate("function", function, stack, shape=(len(stack),))
     # A midpoint is itself rounded, which moves its value by the slope times that error.
     slope = _steepest(stack, values, rounding).value
-    allowance = rounding * (np.abs(values).max() + slope * np.abs(stack).max())
+    allowance = rounding * (float(np.abs(values).max()) + slope * float(np.abs(stack).max()))
 
     def curvatures(i: int, distances: Array) -> Array:
         midpoints = (stack[i] + stack[i + 1 :]) / 2
-        graph, _ = _evaluate("function", function, midpoints, shape=(len(midpoints),))
+        graph, _ = _evaluate("function", function, midpoints, (len(midpoints),), is_checked=False)
         heights = (values[i] + values[i + 1 :]) / 2 - graph + allowance
-        with np.errstate(over="ignore"):  # an infinite curvature is never the least
-            return 8 * heights / distances / distances
+        return 8 * heights / distances / distances
 
     return _extreme(curvatures, stack, sign=-1)
 
@@ -187,6 +186,7 @@ def _steepest(stack: Array, values: Array, rounding: float) -> Witness:
     return _extreme(slopes, stack, sign=1)
 
 
+@np.errstate(over="ignore")  # between very close points, a ratio may exceed every float
 def _extreme(ratios: Callable[[int, Array], Array], stack: Array, *, sign: int) -> Witness:
     """Maximise sign * ratio over pairs, one point against all later ones, to keep memory linear."""
     rows = stack.reshape(len(stack), -1)
@@ -224,11 +224,9 @@ def _limit(name: str, limit: ArrayLike, *, side: int) -> Array:
 
 
 def _stack(points: ArrayLike) -> Array:
-    stack = finite_array("points", points)
+    stack = moderate_array("points", points)
     if stack.ndim not in (1, 2):
         raise ValueError(f"points must have the shape (m, d) or (m,); got {stack.shape}.")
-    if np.abs(stack).max() > _LARGEST:
-        raise ValueError(f"points must lie within ±{_LARGEST:g}; got {np.abs(stack).max():g}.")
     distinct = np.unique(stack, axis=0)
     if len(distinct) < 2:
         raise ValueError(f"points must hold at least two distinct points; got only {distinct[0]}.")
@@ -240,6 +238,7 @@ def _evaluate(
     function: Callable[[Array], ArrayLike],
     stack: Array,
     shape: tuple[int, ...] | None = None,
+    is_checked: bool = True,
 ) -> tuple[Array, float]:
     """Return the values at `stack`, and the relative error to allow for in them."""
     if not callable(function):
@@ -261,11 +260,13 @@ def _evaluate(
             f"the shape {wanted}; got {returned.shape}. Sum or take norms along axis=-1."
         )
     values = np.array(returned, dtype=np.float64)
-    is_usable = (np.abs(values) <= _LARGEST).reshape(len(stack), -1).all(axis=1)
+    is_usable = (np.abs(values) <= LARGEST).reshape(len(stack), -1).all(axis=1)
     if not is_usable.all():
         i = int(np.argmin(is_usable))
         raise ValueError(
-            f"{name} must be finite, within ±{_LARGEST:g}; got {values[i]} at the point {stack[i]}."
+            f"{name} must be finite, within ±{LARGEST:g}; got {values[i]} at the point {stack[i]}."
         )
     is_coarse = returned.dtype in (np.float16, np.float32)
+    if is_checked:
+        require_row_by_row(name, function, [stack], "lambda f: np.linalg.norm(f, axis=-1)")
     return values, _ROUNDINGS * float(np.finfo(returned.dtype if is_coarse else np.float64).eps)

@@ -1,6 +1,7 @@
 """The privacy of several releases from the same data.
 
 Each step may depend on the earlier outputs. The steps' privacy parameters are fixed in advance.
+No argument may exceed 1e100.
 """
 
 import math
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import gammaln, log_expit
 
-from .._checks import Array, count, finite_array, nonnegative, within
+from .._checks import LARGEST, Array, count, moderate_array, moderate_or_zero, nonnegative, within
 from ._curves import delta_from_losses
 from ._search import least_positive
 
@@ -143,20 +144,18 @@ def _repeated_response(epsilon: float, steps: int) -> tuple[Array, Array]:
 def _equal_steps(
     epsilon: float, steps: int, total_delta: float, delta: float
 ) -> tuple[float, int, float, float]:
-    epsilon, steps = nonnegative("epsilon", epsilon), count("steps", steps)
+    epsilon, steps = moderate_or_zero("epsilon", epsilon), count("steps", steps)
+    if steps > LARGEST:
+        raise ValueError(f"steps must be at most {LARGEST:g}; got {steps}.")
     for name, value in [("total_delta", total_delta), ("delta", delta)]:
         if nonnegative(name, value) >= 1:
             raise ValueError(f"{name} must be at least 0 and below 1; got {value}.")
-    if epsilon * steps > 1e300:
-        raise ValueError(f"epsilon * steps must be at most 1e300; got {epsilon:g} * {steps}.")
     return epsilon, steps, float(total_delta), float(delta)
 
 
 def _per_step(name: str, value: ArrayLike) -> Array:
-    values = finite_array(name, value)
+    values = moderate_array(name, value)
     if values.ndim != 1:
         raise ValueError(f"{name} must list one number a step; got the shape {values.shape}.")
     nonnegative(name, values.min())
-    if values.max() > 1e300 / len(values):
-        raise ValueError(f"{name} must be small enough to add up; got {values.max():g}.")
     return values

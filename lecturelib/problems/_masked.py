@@ -18,7 +18,8 @@ from .._checks import (
     count,
     finite_array,
     generator,
-    nonnegative,
+    moderate_array,
+    moderate_or_zero,
     within,
 )
 from ._problem import Problem, require_one_each
@@ -54,7 +55,7 @@ def masked_quadratic(*, d: int) -> Problem:
 
     def erm(data: ArrayLike, *, regularization: float = 0.0) -> Array:
         share = _masks(data, d)[..., :1].mean(axis=-2)
-        return target * share / (1 + nonnegative("regularization", regularization) + share)
+        return target * share / (1 + moderate_or_zero("regularization", regularization) + share)
 
     return Problem(
         sample=partial(_draw_masks, d=d),
@@ -94,7 +95,7 @@ def masked_norm(*, d: int, tilt: float = 0.0) -> Problem:
         return _mean_masked_length(f) - slope * f.sum(axis=-1)
 
     def erm(data: ArrayLike, *, regularization: float = 0.0) -> Array:
-        masks, weight = _masks(data, d), nonnegative("regularization", regularization)
+        masks, weight = _masks(data, d), moderate_or_zero("regularization", regularization)
         if tilt * masks.shape[-2] >= 1:
             raise ValueError(
                 f"data must have fewer than 1 / tilt = {1 / tilt:g} records for ERM's closed form; "
@@ -129,7 +130,7 @@ def _draw_masks(n: int, rng: Seed = None, *, d: int) -> Masks:
     n = count("n", n)
     if n * d > 8 * LARGEST_CELLS:  # a bit of a mask takes one byte
         raise ValueError(
-            f"n = {n} masks with d = {d} would take {n * d / 2**30:.1f} GiB, above the limit of "
+            f"n = {n} masks with d = {d} would take {-(-n * d // 2**30)} GiB, above the limit of "
             "1 GiB. Lower d or n."
         )
     return generator(rng).integers(2, size=(n, d), dtype=np.bool_)
@@ -148,7 +149,7 @@ def _masks(data: ArrayLike, d: int) -> Masks:
 
 
 def _hypotheses(hypothesis: ArrayLike, d: int) -> Array:
-    f = finite_array("hypothesis", hypothesis)
+    f = moderate_array("hypothesis", hypothesis)
     if f.ndim not in (1, 2) or f.shape[-1] != d:
         raise ValueError(
             f"hypothesis must have the shape ({d},), or (m, {d}) for a stack; got {f.shape}."
@@ -168,7 +169,7 @@ def _mean_masked_length(f: Array) -> Array:
     For x >= 0, sqrt(x) is the integral over t > 0 of (1 - exp(-t x)) t^(-3/2) / (2 sqrt(pi)).
     With x = |a * f|^2, the mean of exp(-t x) is the product of (1 + exp(-t f_j^2)) / 2.
     """
-    length = np.linalg.norm(f, axis=-1)
+    length = np.hypot.reduce(np.abs(f), axis=-1)  # the square of a tiny length would be 0
     shares = (f / np.where(length > 0, length, 1)[..., None]) ** 2
     # A zero coordinate adds a factor of 1, and ERM's hypotheses have few others.
     most_nonzero = int(np.max(np.count_nonzero(shares, axis=-1)))

@@ -3,7 +3,18 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import Array, Seed, count, finite_array, generator, nonnegative, positive, within
+from .._checks import (
+    LARGEST_CELLS,
+    Array,
+    Seed,
+    count,
+    finite_array,
+    generator,
+    moderate,
+    moderate_array,
+    moderate_or_zero,
+    within,
+)
 from ._problem import Problem, require_one_each
 
 
@@ -23,17 +34,17 @@ def coin(*, p: float = 0.5) -> Problem:
     best_risk = p * (1 - p) / 2
 
     def sample(n: int, rng: Seed = None) -> Array:
-        return (generator(rng).random(count("n", n)) < p).astype(np.float64)
+        return (_uniform(n, rng) < p).astype(np.float64)
 
     def loss(hypothesis: ArrayLike, data: ArrayLike) -> Array:
         f, z = _paired(hypothesis, _records(data, 0, 1))
         return (f - z) ** 2 / 2
 
     def risk(hypothesis: ArrayLike) -> Array:
-        return (finite_array("hypothesis", hypothesis) - p) ** 2 / 2 + best_risk
+        return (moderate_array("hypothesis", hypothesis) - p) ** 2 / 2 + best_risk
 
     def erm(data: ArrayLike, *, regularization: float = 0.0) -> Array:
-        shrinkage = 1 + nonnegative("regularization", regularization)
+        shrinkage = 1 + moderate_or_zero("regularization", regularization)
         return _records(data, 0, 1).mean(axis=-1) / shrinkage
 
     return Problem(
@@ -61,22 +72,22 @@ def signs(*, mean: float = 0.0, radius: float = 1.0, strong_convexity: float = 0
     >>> float(problem.erm([1, 1, 1, -1])), float(problem.erm([1, 1, 1, -1], regularization=2))
     (1.0, 0.25)
     """
-    mean, radius = within("mean", mean, -1, 1), positive("radius", radius)
-    sigma = nonnegative("strong_convexity", strong_convexity)
+    mean, radius = within("mean", mean, -1, 1), moderate("radius", radius)
+    sigma = moderate_or_zero("strong_convexity", strong_convexity)
 
     def sample(n: int, rng: Seed = None) -> Array:
-        return 2.0 * (generator(rng).random(count("n", n)) < (1 + mean) / 2) - 1
+        return 2.0 * (_uniform(n, rng) < (1 + mean) / 2) - 1
 
     def loss(hypothesis: ArrayLike, data: ArrayLike) -> Array:
         f, z = _paired(hypothesis, _records(data, -1, 1))
         return sigma * f * f / 2 - z * f
 
     def risk(hypothesis: ArrayLike) -> Array:
-        f = finite_array("hypothesis", hypothesis)
+        f = moderate_array("hypothesis", hypothesis)
         return sigma * f * f / 2 - mean * f
 
     def erm(data: ArrayLike, *, regularization: float = 0.0) -> Array:
-        curvature = sigma + nonnegative("regularization", regularization)
+        curvature = sigma + moderate_or_zero("regularization", regularization)
         average = _records(data, -1, 1).mean(axis=-1)
         if curvature == 0:
             return radius * np.sign(average)
@@ -95,6 +106,14 @@ def signs(*, mean: float = 0.0, radius: float = 1.0, strong_convexity: float = 0
     )
 
 
+def _uniform(n: int, rng: Seed) -> Array:
+    if count("n", n) > LARGEST_CELLS:
+        raise ValueError(
+            f"n must be at most {LARGEST_CELLS:,}, where a sample takes 1 GiB; got {n}."
+        )
+    return generator(rng).random(n)
+
+
 def _records(data: ArrayLike, low: float, high: float) -> Array:
     z = finite_array("data", data)
     if z.ndim not in (1, 2):
@@ -107,6 +126,6 @@ def _records(data: ArrayLike, low: float, high: float) -> Array:
 
 
 def _paired(hypothesis: ArrayLike, z: Array) -> tuple[Array, Array]:
-    f = finite_array("hypothesis", hypothesis)
+    f = moderate_array("hypothesis", hypothesis)
     require_one_each(f.shape, z.shape[:-1])
     return f[..., None], z

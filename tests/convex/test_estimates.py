@@ -93,6 +93,34 @@ def test_bad_input_is_explained(estimate, function, points, error, message):
         estimate(function, points)
 
 
+@pytest.mark.parametrize("estimate", ESTIMATES)
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda f: f / max(1, np.linalg.norm(f)),
+        lambda f: f + (f**2).sum() / 2,
+        lambda f: f**2 / len(f),
+        lambda f: f - f.mean(),
+    ],
+)
+def test_a_function_that_mixes_the_points_is_refused(estimate, function):
+    with pytest.raises(ValueError, match=r"mixes its rows.*axis=-1"):
+        estimate(function, np.linspace(-0.5, 1, 20))
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1e-100, 1e100])
+def test_the_estimates_are_right_at_any_scale(scale):
+    points = scale * np.array([0, 0.5, 1])
+    assert convex.estimate_lipschitz(lambda f: f / 2, points).value == pytest.approx(0.5)
+    bowl = convex.estimate_strong_convexity(lambda f: f / scale * f, points)
+    assert bowl.value == pytest.approx(2 / scale, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("estimate", ESTIMATES)
+def test_a_ratio_beyond_the_floats_is_infinite(estimate):
+    assert estimate(lambda f: 1e100 * (1e300 * f) ** 2, [0, 1e-300]).value == np.inf
+
+
 def test_a_function_and_its_gradient_cannot_be_confused():
     with pytest.raises(ValueError, match=r"gradient .* the shape \(2, 2\); got \(2,\)"):
         convex.estimate_smoothness(lambda f: f.sum(-1), np.eye(2))

@@ -1,10 +1,37 @@
 import itertools
+from decimal import Decimal, localcontext
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy import stats
 
 from lecturelib.privacy import finite_delta, laplace_delta
+
+SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=100)
+SIZES = st.floats(0, 5) | st.floats(0, allow_infinity=False)
+LAWS = st.lists(st.floats(0, 0.25), min_size=3, max_size=3).map(lambda p: [*p, 1 - sum(p)])
+
+
+@SEEDED
+@given(LAWS, LAWS, SIZES)
+def test_finite_delta_agrees_with_exact_arithmetic(p, q, epsilon):
+    factor = Decimal(min(epsilon, 1000)).exp()  # beyond any ratio of floats
+    exact = max(
+        sum(max(Decimal(a) - factor * Decimal(b), 0) for a, b in zip(*pair, strict=True))
+        for pair in [(p, q), (q, p)]
+    )
+    assert finite_delta(p, q, epsilon=epsilon) == pytest.approx(float(exact), abs=1e-13)
+
+
+@SEEDED
+@given(SIZES, SIZES)
+def test_laplace_delta_agrees_with_exact_arithmetic_over_all_the_floats(epsilon, shift):
+    with localcontext(prec=400):
+        exact = 1 - min((Decimal(epsilon) - Decimal(shift)) / 2, Decimal(0)).exp()
+    found = laplace_delta(epsilon=epsilon, shift=shift)
+    assert found == pytest.approx(float(exact), rel=1e-14, abs=1e-323)
 
 
 @pytest.mark.parametrize("seed", range(10))

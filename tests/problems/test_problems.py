@@ -82,10 +82,19 @@ def test_no_solver_or_search_beats_the_closed_form(problem, records, chances, we
         assert objective(np.array(fit))[0] <= min(*objective(solved), *objective(rivals)) + 1e-12
 
 
-def test_a_linear_loss_stays_finite_where_the_square_of_the_radius_overflows():
-    problem = problems.signs(mean=0.5, radius=1e200)
-    assert problem.best_risk == -5e199
-    assert problem.loss(1e200, [1, -1]).tolist() == [-1e200, 1e200]
+@pytest.mark.parametrize("radius", [1e-100, 1e100])
+@pytest.mark.parametrize("sigma", [0, 1e-300, 1e100])
+def test_signs_are_right_at_the_limits(radius, sigma):
+    problem = problems.signs(mean=0.5, radius=radius, strong_convexity=sigma)
+    best = min(radius, 0.5 / sigma) if sigma else radius
+    assert problem.best_risk == pytest.approx((sigma * best - 1) * best / 2, rel=1e-9, abs=0)
+    assert np.isfinite([problem.lipschitz, *problem.loss(1e100, [1, -1])]).all()
+    assert np.isfinite(problem.measure(n=3, trials=20, rng=0).gap.stderr)
+
+
+@pytest.mark.parametrize("length", [1e-300, 1e100])
+def test_the_masked_risk_scales_with_the_hypothesis(length):
+    assert problems.masked_norm(d=2).risk([length, 0]) == pytest.approx(length / 2, rel=1e-9, abs=0)
 
 
 def test_the_masked_risk_is_exact_for_dense_sparse_and_zero_hypotheses():
@@ -105,7 +114,13 @@ def test_the_masked_risk_is_exact_for_dense_sparse_and_zero_hypotheses():
         (lambda: problems.masked_norm(d=2, tilt=0.6), "tilt must lie between 0 and 0.5"),
         (lambda: problems.masked_quadratic(d=2**40), "d must be at most 134,217,728"),
         (lambda: problems.masked_norm(d=2**40), "d must be at most 134,217,728"),
-        (lambda: problems.masked_norm(d=2**20).sample(2**20), "would take 1024.0 GiB"),
+        (lambda: problems.masked_norm(d=2**20).sample(2**20), "would take 1024 GiB"),
+        (lambda: problems.signs(radius=1e300), r"radius must lie between 1e-100 and 1e\+100"),
+        (lambda: problems.signs(strong_convexity=1e300), "strong_convexity must lie between"),
+        (lambda: problems.coin().risk(1e300), "hypothesis must lie within"),
+        (lambda: problems.masked_quadratic(d=1).risk([1e300]), "hypothesis must lie within"),
+        (lambda: problems.coin().sample(10**10), "n must be at most 134,217,728"),
+        (lambda: problems.masked_norm(d=2).sample(10**400), "above the limit"),
         (lambda: problems.coin().sample(0), "n must be at least 1"),
         (lambda: problems.coin().erm([1], regularization=-1), "regularization must be at least 0"),
         (lambda: problems.coin().erm([-1, 1]), "data must lie between 0 and 1"),
