@@ -31,7 +31,9 @@ HEADING = re.compile(
 NBGRADER_MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
 BURIED_SECRET = re.compile(
     NBGRADER_MARKER.pattern
-    + r"|^\s*(\*\*(Solution|Rubric)|# (Hidden test|Another answer|Wrong answer))",
+    # A label counts even if it is a little mistyped.
+    + r"|^[\s\ufeff]*(\*\*(Solution|Rubric)|[*_]+(Solution|Rubric)( \(|\.[*_])"
+    + r"|#+[ \t]*(Hidden[ -]?test|Another answer|Wrong answer|(BEGIN|END)[ _-]*SOLUTION))",
     re.M | re.I,
 )
 GUIDE = "See docs/problems.md."

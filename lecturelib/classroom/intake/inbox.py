@@ -3,7 +3,6 @@
 import io
 import unicodedata
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ MAX_FILE_MB = 50
 MAX_ZIP_MB = 2000
 MAX_ZIP_ENTRIES = 20_000
 LITTER = {"__macosx", "__pycache__", "thumbs.db", "desktop.ini"}
-ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
+ZIP_ERRORS = (zipfile.BadZipFile, EOFError, RuntimeError, OSError, ValueError)
 UTF8_FLAG = 0x800
 
 
@@ -43,7 +42,7 @@ class File:
             raise Unusable(Status.FILE_TOO_LARGE, f"{MAX_FILE_MB} MB")
         try:
             return self.opener()
-        except ZIP_ERRORS as error:
+        except OSError as error:
             raise Unusable(Status.FILE_DAMAGED) from error
 
 
@@ -60,7 +59,7 @@ def open_inbox(path: Path) -> Iterator[list[File]]:
     else:
         try:
             archive = zipfile.ZipFile(path)
-        except zipfile.BadZipFile as error:
+        except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:
             raise BookError(f"{path} is neither a folder nor a whole zip file.") from error
         with archive:
             try:
@@ -101,8 +100,11 @@ def _from_zip(archive: zipfile.ZipFile, prefix: tuple[str, ...]) -> list[File]:
         raise Unusable(Status.ZIP_TOO_LARGE)
 
     def read(entry: zipfile.ZipInfo) -> bytes:
-        with archive.open(entry) as stream:
-            return stream.read(entry.file_size + 1)  # bounded, even if the stated size is false
+        try:
+            with archive.open(entry) as stream:
+                return stream.read(entry.file_size + 1)  # bounded, even if the size is false
+        except Exception as error:  # each method of compression has an error of its own
+            raise Unusable(Status.FILE_DAMAGED) from error
 
     files = []
     for entry in entries:

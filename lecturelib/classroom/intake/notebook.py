@@ -106,7 +106,7 @@ def _checksum_holds(source: str, given: NotebookNode, labels: dict[str, Any]) ->
     cell = NotebookNode(source=source, cell_type=given.cell_type, metadata={"nbgrader": labels})
     try:
         return compute_checksum(from_dict(cell)) == labels["checksum"]
-    except (KeyError, TypeError, ValueError, AttributeError):
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
         return False
 
 
