@@ -23,25 +23,35 @@ def signed(*records):
 ABSENT, PRESENT = signed([0]), signed([0], [1])
 
 
+def best_accuracy(text, epsilon, delta):
+    return text.result("thm-audit-test").after(
+        "above $", {r"\varepsilon": epsilon, r"\delta": delta}
+    )
+
+
 @pytest.mark.parametrize("seed", range(10))
-def test_the_least_delta_is_the_worst_violation_by_a_test(seed):
+def test_the_least_delta_is_the_worst_violation_by_a_test(text, seed):
     P, Q = np.random.default_rng(seed).dirichlet(np.ones(5), 2)
     factor, p, q = math.exp(0.3), EVENTS @ P, EVENTS @ Q
-    delta = max(np.maximum(a - factor * b, 0).sum() for a, b in [(P, Q), (Q, P)])
+    delta = privacy.finite_delta(P, Q, epsilon=0.3)
     assert max(*(p - factor * q), *(1 - q - factor * (1 - p))) == pytest.approx(delta)
-    assert np.max(p + 1 - q) / 2 <= (factor + delta) / (factor + 1) + 1e-12
+    assert np.max(p + 1 - q) / 2 <= best_accuracy(text, 0.3, delta) + 1e-12
 
 
-def test_a_four_point_mechanism_attains_the_accuracy():
+def test_a_four_point_mechanism_attains_the_accuracy(text):
     P = np.array([0.1, 0.9 * 0.75, 0.9 * 0.25, 0])
     assert privacy.finite_delta(P, P[::-1], epsilon=math.log(3)) == pytest.approx(0.1)
-    assert np.maximum(P, P[::-1]).sum() / 2 == pytest.approx((3 + 0.1) / (3 + 1))
+    assert np.maximum(P, P[::-1]).sum() / 2 == pytest.approx(best_accuracy(text, math.log(3), 0.1))
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_no_event_beats_a_likelihood_ratio_event(seed):
+def test_no_event_beats_a_likelihood_ratio_event(text, seed):
     P, Q = np.random.default_rng(seed).dirichlet(np.ones(5), 2)
-    best = P > 1.2 * Q
+    lemma = text.result("lem-audit-best-event")
+    floor = lemma.after("f(w) >", {"g(w)": Q, r"\}": 1}, c=1.2)
+    scores = lemma.after("maximises $", {"P(W)": EVENTS @ P, "Q(W)": EVENTS @ Q}, c=1.2)
+    best = floor < P
+    assert scores.max() == pytest.approx(best @ (P - 1.2 * Q))
     rivals = EVENTS[best @ Q + 1e-12 >= EVENTS @ Q]
     assert np.max(rivals @ P) == pytest.approx(best @ P)
 

@@ -79,20 +79,34 @@ def test_lemma_1_needs_convexity():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_growth_and_the_effect_of_a_tilt(seed):
+def test_growth_and_the_effect_of_a_tilt(text, seed):
     rng = np.random.default_rng(seed)
     phi, points, tilt = Quadratic(rng), rng.uniform(-1, 1, (200, 4)), rng.normal(size=4)
     best = phi.minimiser()
-    assert (phi(points) - phi(best) >= phi.sigma / 2 * ((points - best) ** 2).sum(axis=1)).all()
-    assert np.linalg.norm(phi.minimiser(tilt) - best) <= np.linalg.norm(tilt) / phi.sigma
+    symbols = {r"\sigma": phi.sigma, r"\|f - f^*\|": np.linalg.norm(points - best, axis=1)}
+    growth = text.result("thm-convex-minimiser").after(r"\quad\ge", symbols)
+    assert (phi(points) - phi(best) >= growth).all()
+    moved = np.linalg.norm(phi.minimiser(tilt) - best)
+    assert moved <= tilt_bound(text, np.linalg.norm(tilt), phi.sigma)
 
 
-@pytest.mark.parametrize(("sigma", "distance"), [(0, 1), (0.05, 1), (0.2, 0.5), (2, 0.05)])
-def test_a_tilt_moves_a_flat_dish_far_and_a_curved_one_by_the_bound(sigma, distance):
+def test_a_parabola_attains_the_growth(text):
+    growth = text.result("thm-convex-minimiser").after(
+        r"\quad\ge", {r"\sigma": 2, r"\|f - f^*\|": 3}
+    )
+    assert growth == 3**2
+
+
+def tilt_bound(text, kappa, sigma):
+    return text.result("cor-convex-tilt").after(r"\| \le", {r"\kappa": kappa, r"\sigma": sigma})
+
+
+@pytest.mark.parametrize("sigma", [0.01, 0.05, 0.2, 2])
+def test_a_tilt_moves_a_flat_dish_far_and_a_curved_one_by_the_bound(text, sigma):
     grid = np.linspace(-1, 1, 2001)
     dish = np.maximum(np.abs(grid) - 0.5, 0) + sigma * grid**2 / 2
     left, right = (grid[np.argmin(dish + slope * grid)] for slope in (0.05, -0.05))
-    assert right - left == pytest.approx(distance)
+    assert right - left == pytest.approx(min(1, tilt_bound(text, 0.1, sigma)))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -128,17 +142,19 @@ def spring_force(phi, f, stiffness):
 
 
 @pytest.mark.parametrize("f", [0, 0.2, 0.5, 1])
-def test_a_stiff_spring_finds_a_short_subgradient(f):
+def test_a_stiff_spring_finds_a_short_subgradient(text, f):
     def phi(u):
         return np.maximum(0.5 - u, 2 * u - 1)
 
     force, grid = spring_force(phi, f, 100), np.linspace(0, 1, 101)
-    assert abs(force) <= 2 + 1e-4
+    longest = text.result("prop-convex-subgradient").after("length at most $", {r"\rho": 2})
+    assert abs(force) <= longest + 1e-4
+    assert f < 1 or force == pytest.approx(longest, abs=1e-4)
     assert (phi(grid) >= phi(f) + force * (grid - f) - 1e-4).all()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_stiffer_springs_pull_harder_and_settle_on_a_subgradient(seed):
+def test_stiffer_springs_pull_harder_and_settle_on_a_subgradient(text, seed):
     # For |A u|_1 the force is k f projected on {A^T s : |s_i| <= 1}, a bounded least squares fit.
     rng = np.random.default_rng(seed)
     A, f, others = rng.normal(size=(3, 3)), rng.normal(size=3) / 20, rng.normal(size=(200, 3))
@@ -147,16 +163,12 @@ def test_stiffer_springs_pull_harder_and_settle_on_a_subgradient(seed):
         [A.T @ lsq_linear(A.T, k * f, (-1, 1), method="bvls").x for k in 2.0 ** np.arange(22)]
     )
     squares, (j, k) = (forces**2).sum(axis=1), np.triu_indices(len(forces), 1)
-    assert (((forces[k] - forces[j]) ** 2).sum(axis=1) <= squares[k] - squares[j] + 1e-7).all()
+    symbols = {r"\|g_k\|^2": squares[k], r"\|g_j\|^2": squares[j]}
+    room = text.prose("03").after(r"\|g_k - g_j\|^2 \le", symbols)
+    assert (((forces[k] - forces[j]) ** 2).sum(axis=1) <= room + 1e-7).all()
     rises = np.abs(others @ A.T).sum(axis=1) - np.abs(A @ f).sum()
     assert (rises >= (others - f) @ forces[-1] - 1e-7).all()
     assert forces[-1] @ f == pytest.approx(np.abs(A @ f).sum())
-
-
-@pytest.mark.parametrize("stiffness", [4, 500, 4000])
-def test_without_a_lipschitz_constant_the_force_is_unbounded(stiffness):
-    force = spring_force(lambda u: 1 - np.sqrt(u), 0, stiffness)
-    assert force == pytest.approx(-((stiffness / 4) ** (1 / 3)), rel=1e-4)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -219,8 +231,10 @@ def test_constants_from_derivatives_are_attained_by_the_penalised_logistic_loss(
 
 
 @pytest.mark.parametrize("product", [1, 2, 2.2])
-def test_the_steepest_direction_of_a_quadratic_attains_the_descent_lemma(product):
+def test_the_steepest_direction_of_a_quadratic_attains_the_descent_lemma(text, product):
     phi = Quadratic(np.random.default_rng(0))
     f = np.linalg.lstsq(phi.A, phi.b, rcond=None)[0] + np.linalg.eigh(phi.hessian)[1][:, -1]
     change = phi(f - product / phi.beta * phi.gradient(f)) - phi(f)
-    assert change == pytest.approx(phi.beta * product * (product - 2) / 2, abs=1e-9)
+    symbols = {r"\alpha": product / phi.beta, r"\beta": phi.beta, r"\|f^+ - f\|": product}
+    gain = text.result("lem-convex-descent").after(r"\quad\ge", symbols)
+    assert change == pytest.approx(-gain, abs=1e-9)

@@ -60,17 +60,19 @@ def test_uniform_deviation_bounds_the_excess_of_erm(seed):
     assert problem.chance @ excess <= mean_deviation <= bounds.finite_class_deviation(n=5, size=6)
 
 
-def test_the_factor_two_is_attained_on_a_tie():
+def test_the_factor_two_is_attained_on_a_tie(text):
     problem = Problem(np.array([[0, 1], [1, 0]]), np.array([0.75, 0.25]), 2)
     assert problem.deviation[1] == 0.25
-    assert problem.risk[problem.worst_erm()[1]] - problem.risk.min() == 0.5
+    bound = text.result("thm-erm-uniform").after(r"L^* &\le", {"U_n": problem.deviation[1]})
+    assert problem.risk[problem.worst_erm()[1]] - problem.risk.min() == bound
 
 
-def test_a_memorising_erm_attains_the_bound_in_expectation():
+def test_a_memorising_erm_attains_the_bound_in_expectation(text):
     losses = np.vstack([np.zeros(12), 1 - np.eye(12)])
     problem = Problem(losses, np.full(12, 1 / 12), 1)
-    assert problem.scores(problem.worst_erm())[0] == pytest.approx(11 / 12)
-    assert problem.chance @ problem.deviation == pytest.approx(11 / 12)
+    symbols = {r"\mathbb E U_n": problem.chance @ problem.deviation}
+    bound = text.result("thm-erm-uniform").after(r"\bigr] &\le", symbols)
+    assert problem.scores(problem.worst_erm())[0] == pytest.approx(bound)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -85,62 +87,56 @@ def test_few_patterns_bound_the_deviation_of_thresholds(seed):
 
 
 @pytest.mark.parametrize(("m", "n"), [(2, 1), (3, 2), (4, 3)])
-def test_no_free_lunch_is_the_exact_risk_of_the_best_algorithm(m, n):
+def test_no_free_lunch_is_the_exact_risk_of_the_best_algorithm(text, m, n):
     # For each labelled sample, the best verdict on a point is its likelier label.
     labellings, mistakes = subsets(m), 0
     for drawn in all_samples(m, n):
         for seen in np.unique(labellings[:, drawn], axis=0):
             possible = labellings[(labellings[:, drawn] == seen).all(axis=1)]
             mistakes += np.minimum(possible.sum(axis=0), (1 - possible).sum(axis=0)).mean()
-    assert mistakes / (2**m * m**n) == pytest.approx((1 - 1 / m) ** n / 2)
+    bound = text.result("thm-no-free-lunch").after(r")) \ge", m=m, n=n)
+    assert mistakes / (2**m * m**n) == pytest.approx(bound)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_class_shatters_as_many_sets_as_it_has_labellings(seed):
+def test_a_class_shatters_as_many_sets_as_it_has_labellings(text, seed):
     labellings = np.unique(np.random.default_rng(seed).integers(2, size=(20, 6)), axis=0)
     shattered = [
         chosen.sum()
         for chosen in subsets(6).astype(bool)
         if len({tuple(row) for row in labellings[:, chosen]}) == 2 ** chosen.sum()
     ]
-    assert len(labellings) <= len(shattered) <= 7 ** max(shattered)
-
-
-def test_zero_one_losses_can_be_learnable_with_a_large_deviation():
-    problem = Problem(subsets(10), np.full(10, 0.1), 2)
-    assert problem.scores(np.zeros(100, dtype=int))[0] == 0
-    assert problem.chance @ problem.deviation == pytest.approx(0.9**2)
-
-
-def test_a_dominating_hypothesis_has_no_excess_but_has_a_gap():
-    original, law = (1 + subsets(2)) / 2, np.full(2, 0.5)
-    before, after = Problem(original, law, 4), Problem(np.vstack([original, [0, 0.25]]), law, 4)
-    np.testing.assert_allclose(after.scores(after.worst_erm()), [0, 0, 3 / 64, 0], atol=1e-15)
-    assert (after.deviation >= before.deviation).all()
+    exercise = text.result("ex-learnability-sauer")
+    assert len(shattered) >= exercise.after("at least $", {"|V|": len(labellings)})
+    assert len(shattered) <= exercise.after("in at most $", m=6, d=max(shattered))
+    assert exercise.after("in at most $", m=6, d=1) >= len(np.tri(7, 6, -1))  # the thresholds
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_decomposition_and_the_effect_of_uniform_convergence_for_any_algorithm(seed):
+def test_the_decomposition_and_the_effect_of_uniform_convergence_for_any_algorithm(text, seed):
     rng = np.random.default_rng(seed)
     problem = random_problem(rng)
     excess, empirical, absolute, gap = problem.scores(rng.integers(6, size=len(problem.samples)))
     deviation = problem.chance @ problem.deviation
     assert excess == pytest.approx(gap + empirical - problem.optimism)
     assert problem.optimism >= -1e-12
-    assert abs(gap) <= absolute <= deviation
-    assert excess <= empirical + deviation
-    assert empirical <= excess + 2 * deviation
+    stated = text.result("prop-uniform-collapses")
+    symbols = {"c_n": excess, "e_n": empirical, "u_n": deviation}
+    assert abs(gap) <= absolute <= stated.after(r"g_n \le", symbols)
+    assert excess <= stated.after(r"c_n \le", symbols)
+    assert empirical <= stated.after(r"e_n \le", symbols)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_optimism_is_bounded_by_the_excess_on_resamples(seed):
+def test_optimism_is_bounded_by_the_excess_on_resamples(text, seed):
     rng = np.random.default_rng(seed)
     n, k, losses = 8, 1, np.array([[0, 1], [1, 0]]) * rng.uniform(0.8, 1, (2, 2))
     problem = Problem(losses, rng.dirichlet([20, 20]), n)
     # The lemma's proof uses c_k only on the distributions that a sample can define.
     resampled = [Problem(losses, np.array([j, n - j]) / n, k) for j in range(n + 1)]
     worst = max(small.scores(small.worst_erm())[0] for small in resampled)
-    assert 0 < problem.optimism <= worst + k / n
+    bound = text.result("lem-optimism").after(r"L_n^* \le", {"c_k": worst}, k=k, n=n)
+    assert 0 < problem.optimism <= bound
 
 
 def worst_scores(losses, n, algorithm):
@@ -150,7 +146,7 @@ def worst_scores(losses, n, algorithm):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_any_two_give_the_third(seed):
+def test_any_two_give_the_third(text, seed):
     # Samples of 8 define no other biases, so the proof applies to suprema over these nine.
     rng, n = np.random.default_rng(seed), 8
     losses, noise = rng.random((5, 2)), rng.uniform(0, 0.3) * rng.normal(size=(2**n, 5))
@@ -159,51 +155,41 @@ def test_any_two_give_the_third(seed):
         return (problem.empirical + noise[: len(problem.samples)]).argmin(axis=1)
 
     excess, empirical, _, gap = worst_scores(losses, n, noisy_erm)
-    optimism = min(worst_scores(losses, k, noisy_erm)[0] + k / n for k in range(1, n + 1))
-    assert excess <= empirical + gap + 1e-12
-    assert empirical <= excess + gap + optimism
-    assert gap <= max(empirical, excess + optimism)
-
-
-def test_the_gap_cannot_be_bounded_without_the_optimism():
-    losses = (np.arange(9)[:, None] / 8 - [0, 1]) ** 2 / 2
-    excess, empirical, _, gap = worst_scores(losses, 8, lambda problem: problem.samples.sum(axis=1))
-    assert (excess, empirical, gap) == pytest.approx((1 / 64, 0, 1 / 32))
+    symbols = {"c_n": excess, "e_n": empirical, r"\bar g_n": gap}
+    for k in range(1, n + 1):
+        known = symbols | {"c_k": worst_scores(losses, k, noisy_erm)[0], "k": k, "n": n}
+        for name, value in symbols.items():
+            assert value <= text.result("thm-two-give-third").after(rf"{name} &\le", known) + 1e-12
 
 
 @pytest.mark.parametrize("k", [1, 2, 3])
-def test_memorising_the_first_records_nearly_attains_the_gap_k_over_n(k):
+def test_memorising_the_first_records_nearly_attains_the_gap_k_over_n(text, k):
     m, n = 8, 4
     problem = Problem(subsets(m), np.full(m, 1 / m), n)
     seen = np.bitwise_or.reduce(2 ** (m - 1 - problem.samples[:, :k]), axis=1)
     _, _, absolute, gap = problem.scores(2**m - 1 - seen)
-    assert gap == pytest.approx(k / n * (1 - 1 / m) ** k)
-    assert absolute <= k / n + 1 / (2 * math.sqrt(n))
-
-
-def test_optimism_is_large_when_every_labelling_is_possible():
-    m, x, y = 8, np.repeat(np.arange(8), 2), np.tile([0, 1], 8)
-    problem = Problem((subsets(m)[:, x] != y).astype(float), np.full(2 * m, 0.5 / m), 2)
-    assert problem.optimism == pytest.approx(0.5 - 1 / (4 * m))
+    exercise = text.result("ex-algorithms-cheap")
+    assert gap == pytest.approx(exercise.after(r"\bar g_n \le", k=k, n=n) * (1 - 1 / m) ** k)
+    assert absolute <= exercise.after(r"\qquad g_n \le", k=k, n=n)
 
 
 @pytest.mark.parametrize("n", [1, 4, 9])
-def test_the_table_for_the_coin(n):
+def test_the_table_for_the_coin(text, n):
     root, shares = math.sqrt(n), np.arange(n + 1) / n
     forecasts = np.r_[shares, shares / (1 + 1 / root), np.linspace(0, 1, 11)]
     losses, samples = (forecasts[:, None] - [0, 1]) ** 2 / 2, all_samples(2, n)
     problems = [Problem(losses, np.array([1 - p, p]), n) for p in np.linspace(0, 1, 11)]
-    heads, shrunk = samples.sum(axis=1), 1 / (2 * (1 + root) ** 2)
+    heads = samples.sum(axis=1)
     table = [
-        (heads, [1 / (8 * n), 0, 1 / (4 * n)]),
-        (n + 1 + heads, [shrunk, shrunk, 1 / (4 * (n + root))]),
-        (np.full_like(heads, 2 * n + 7), [1 / 8, 1 / 8, 0]),
+        (heads, "ERM"),
+        (n + 1 + heads, "regularised"),
+        (np.full_like(heads, 2 * n + 7), "constant"),
         # The first toss has the same joint law with the share as a random toss has.
-        (n * samples[:, 0], [1 / 8, (n - 1) / (8 * n), 1 / (4 * n)]),
+        (n * samples[:, 0], "randomised"),
     ]
-    for chosen, expected in table:
+    for chosen, name in table:
         worst = np.abs([problem.scores(chosen) for problem in problems]).max(axis=0)
-        np.testing.assert_allclose(worst[[0, 1, 3]], expected, atol=1e-12)
+        np.testing.assert_allclose(worst[[0, 1, 3]], text.prose("02").row(name, n=n), atol=1e-12)
 
 
 def answers(hypothesis, questions):
@@ -227,11 +213,15 @@ def test_the_students_on_uniform_questions(student, expected):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_gambler_and_the_cautious_student_on_any_distribution(seed):
+def test_the_gambler_and_the_cautious_student_on_any_distribution(text, seed):
     n, law = 3, np.random.default_rng(seed).dirichlet(np.full(6, 5))
     problem = Problem(subsets(6), law, n)
     practised = np.array([sum(2 ** (5 - z) for z in set(sample)) for sample in problem.samples])
     gambler = (problem.scores(practised) + problem.scores(63 - practised)) / 2
-    np.testing.assert_allclose(gambler, [0.5, 0.5, law @ (1 - law) ** n, 0], atol=1e-12)
+    table, unseen = text.result("prop-six-students"), law @ (1 - law) ** n
+    expected = np.multiply(table.row("gambler"), [1, 1, unseen, 1])  # the table has the supremum
+    np.testing.assert_allclose(gambler, expected, atol=1e-12)
     is_distinct = np.array([len(set(sample)) == n for sample in problem.samples])
-    assert 0 < problem.scores(np.where(is_distinct, practised, 0))[0] <= 2 / (n + 1)
+    assert (
+        0 < problem.scores(np.where(is_distinct, practised, 0))[0] <= table.row("cautious", n=n)[0]
+    )

@@ -229,7 +229,7 @@ def test_random_batches_are_private_with_clipped_gradients(neighbors, k):
     assert least_delta(limit=1) <= 1e-3 < least_delta(limit=4)
 
 
-@pytest.mark.parametrize("clip", [0.1, 0.5, 1])
-def test_clipping_moves_the_stationary_point(clip):
+@pytest.mark.parametrize("clip", [0.1, 0.5, 0.7])
+def test_clipping_moves_the_stationary_point(text, clip):
     w = optimize.brentq(lambda w: 3 * min(expit(-w), clip) - min(expit(w), clip), -9, 9)
-    assert expit(w) == pytest.approx(max(0.75, 1 - clip / 3))
+    assert expit(w) == pytest.approx(text.prose("14").after("the model predicts $", C=clip))

@@ -20,14 +20,16 @@ def ball_probability(length, center, radius):
     return integrate.quad(lambda r: length.pdf(r) * share_of_sphere(r), *limits)[0]
 
 
-@pytest.mark.parametrize("radius", [0.3, 1e-2, 1e-4])
-def test_a_gamma_length_keeps_the_promise_on_small_balls_and_a_laplace_length_does_not(radius):
-    gamma, laplace = (
-        np.log(length.cdf(radius) / ball_probability(length, 1, radius))
-        for length in (stats.gamma(3), stats.expon())
-    )
-    assert 1 - radius < gamma < 1
-    assert laplace == pytest.approx(1 + np.log(3 / radius**2), abs=radius)
+def test_a_gamma_length_keeps_the_promise_on_small_balls_and_a_laplace_length_does_not(text):
+    (log_ratio_of_hits,), radii = text.functions("11", "log_ratio_of_hits"), [0.5, 0.3]
+    log_ratio_of_hits.__globals__.update(rng=np.random.default_rng(0), radii=radii)
+    exact = {}
+    for shape in (3, 1):
+        length = stats.gamma(shape)
+        exact[shape] = np.log([length.cdf(r) / ball_probability(length, 1, r) for r in radii])
+        found, two_errors = log_ratio_of_hits(shape)
+        assert (np.abs(found - exact[shape]) < Z_SCORE * two_errors / 2).all()
+    assert exact[3].max() < 1 < exact[1].min()
 
 
 def test_real_releases_on_the_worst_neighbours_attain_epsilon():

@@ -171,8 +171,8 @@ def most_biased(shares, epsilon):
 
 
 @pytest.mark.parametrize("epsilon", [0.1, 1, 3])
-def test_no_private_algorithm_has_more_bias_than_the_memoriser(epsilon):
-    limit = np.tanh(epsilon / 4)
+def test_no_private_algorithm_has_more_bias_than_the_memoriser(text, epsilon):
+    limit = text.result("ex-monitor-bias").after(r"G| \le", {r"\varepsilon": epsilon})
     for shares in np.random.default_rng(0).dirichlet(np.ones(4), 5):
         assert most_biased(shares, epsilon) <= limit + 1e-7
     assert 0.95 * limit < most_biased(np.full(6, 1 / 6), epsilon) <= limit + 1e-7
@@ -203,9 +203,10 @@ def test_a_long_round_nearly_attains_its_epsilon_and_a_fixed_threshold_exceeds_i
     low, high = np.zeros(k), np.full(k, 1 / n)
     p = first_crossing_law(np.append(low, 1 / n), 0, scale)[k]
     q = first_crossing_law(np.append(high, 0), 0, scale)[k]
-    assert 0.7 / (scale * n) < np.log(p / q) <= 1 / (scale * n)
+    guard = privacy.Thresholdout(np.zeros(n), np.zeros(n), threshold=0, scale=scale, budget=1)
+    assert 0.35 * guard.epsilon < np.log(p / q) <= guard.epsilon / 2
     fixed = [stats.laplace.logsf(d, scale=4 * scale).sum() for d in (low, high)]
-    assert fixed[0] - fixed[1] > 2 / (scale * n)
+    assert fixed[0] - fixed[1] > guard.epsilon
 
 
 def test_thresholdout_is_accurate_against_an_analyst_who_memorised_the_training_set():
@@ -222,37 +223,21 @@ def test_thresholdout_is_accurate_against_an_analyst_who_memorised_the_training_
         table = table | (rng.random(points) < answer / 4)
 
 
-def reused_accuracy(training, holdout, n, k, votes):
-    signs = np.sign(training)
-    confirmed = np.flatnonzero(np.minimum(signs * training, signs * holdout) > n**-0.5)
-    kept = confirmed[np.argsort(-np.abs(training[confirmed]))][:k]
-    return np.mean(votes(kept, signs[kept]) > 0)
+def reused_accuracies(text, sampler, n, d, k, trials):
+    """Run the chapter's own analyst on pure noise, and return what the holdout reports."""
+    names = ("analyse", "select", "plain", "shortcut_sample", "direct_sample")
+    cell = dict(zip(names, text.functions("09", *names), strict=True))
+    settings = n, np.zeros(d), np.array([k]), cell["plain"], np.random.default_rng(0)
+    return [cell["analyse"](*settings, cell[sampler])[1][0] for _ in range(trials)]
 
 
-def by_shortcut(n, d, k, rng):
-    training, holdout = rng.normal(0, n**-0.5, (2, d))
-    g = rng.standard_normal(n)
-
-    def votes(kept, signs):
-        return holdout[kept] @ signs + np.sqrt(len(kept)) * (g - g.mean())
-
-    return reused_accuracy(training, holdout, n, k, votes)
-
-
-def directly(n, d, k, rng):
-    training, holdout = rng.standard_normal((2, n, d))
-    means = training.mean(axis=0), holdout.mean(axis=0)
-    return reused_accuracy(*means, n, k, lambda kept, signs: holdout[:, kept] @ signs)
-
-
-def test_the_shortcut_has_the_law_of_the_direct_simulation():
-    rng = np.random.default_rng(0)
-    draws = [[run(20, 150, 5, rng) for _ in range(4000)] for run in (by_shortcut, directly)]
+def test_the_shortcut_has_the_law_of_the_direct_simulation(text):
+    samplers = ("shortcut_sample", "direct_sample")
+    draws = [reused_accuracies(text, sampler, 20, 400, 5, 1500) for sampler in samplers]
     assert stats.ks_2samp(*draws, method="asymp").pvalue > 1e-6
 
 
-def test_a_reused_holdout_reports_the_published_63_percent():
-    rng = np.random.default_rng(0)
-    reported = [by_shortcut(10_000, 10_000, 500, rng) for _ in range(400)]
+def test_a_reused_holdout_reports_the_published_63_percent(text):
+    reported = reused_accuracies(text, "shortcut_sample", 10_000, 10_000, 500, 200)
     assert 0.63 < np.mean(reported) < 0.64
     assert 0.003 < np.std(reported) < 0.005

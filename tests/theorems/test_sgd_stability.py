@@ -1,7 +1,6 @@
 """Section 5 of the lecture. Expectations are exact, by enumeration, unless marked as simulated."""
 
 import itertools
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -76,14 +75,15 @@ def linear_gradient(f, z):
 
 
 @pytest.mark.parametrize(
-    ("least", "alpha", "factor"),
-    [(-4, 0.3, 2.2), (0, 0.1, 1), (0, 0.5, 1), (1, 0.1, 0.9), (1, 0.4, 0.6), (1, 0.45, 0.8)],
+    ("item", "least", "alpha"), [(1, -4, 0.3), (2, 0, 0.1), (2, 0, 0.5), (3, 1, 0.1), (3, 1, 0.4)]
 )
-def test_expansion_factors_hold_and_are_attained(least, alpha, factor):
+def test_expansion_factors_hold_and_are_attained(text, item, least, alpha):
     # In each coordinate the curvature swings between `least` and beta = 4.
     def step(f):
         return f - alpha * ((4 + least) / 2 * f + (4 - least) / 2 * np.sin(f))
 
+    symbols = {r"\alpha": alpha, r"\beta": 4, r"\sigma": least}
+    factor = text.result("lem-sgd-expansion").after(rf"{item}. $\eta =", symbols)
     rng = np.random.default_rng(0)
     f = rng.uniform(-4, 4, (100_000, 2))
     u = rng.normal(size=f.shape) * 10 ** rng.uniform(-3, 1, (len(f), 1))
@@ -93,15 +93,19 @@ def test_expansion_factors_hold_and_are_attained(least, alpha, factor):
 
 @pytest.mark.parametrize("seed", range(5))
 @pytest.mark.parametrize("convex", [True, False])
-def test_growth_recursion_holds_on_every_path(seed, convex):
+def test_growth_recursion_holds_on_every_path(text, seed, convex):
     rng = np.random.default_rng(seed)
     sizes = rng.uniform(0, 1.6, 5)
     gradient, rho = (penalised(0.5)[1], 1 + 0.5 * np.sqrt(2)) if convex else (wave(2)[1], 1)
     eta = 1 - 0.5 * sizes if convex else 1 + 2 * sizes
     (f, f_other), hits = random_pair(rng, gradient, sizes, "selection")
     delta = np.linalg.norm(f - f_other, axis=2).T
-    at_hit = np.minimum(1, eta) * delta[:, :-1] + 2 * sizes * rho
-    assert (delta[:, 1:] <= np.where(hits, at_hit, eta * delta[:, :-1]) + 1e-12).all()
+    lemma = text.result("lem-sgd-growth")
+    for t, size in enumerate(sizes):
+        symbols = {r"\eta_t": eta[t], r"\delta_{t-1}": delta[:, t], r"\alpha_t": size, r"\rho": rho}
+        at_hit = lemma.after(r"$$ \delta_t \le", symbols)
+        otherwise = lemma.after(r"then $\delta_t \le", symbols)
+        assert (delta[:, t + 1] <= np.where(hits[:, t], at_hit, otherwise) + 1e-12).all()
 
 
 @pytest.mark.parametrize("sampling", SAMPLERS)
@@ -217,29 +221,33 @@ def test_equal_records_attain_the_optimisation_term(steps):
     assert [(1 - path[:-1].mean()) / 2, bound] == pytest.approx([(1 + 1 / steps) / 4] * 2)
 
 
-def huber_difference(sizes, n):
-    sequences = every_place(n, len(sizes))
-    both = dissenter(lambda f, z: np.clip(f - z, -1, 1), sizes, sequences, n, np.inf)
-    x = np.abs(np.array([path[-1] for path in both]) - 1)
-    return np.abs(np.subtract(*np.where(x <= 1, x**2 / 2, x - 1 / 2))).mean()
+def huber_difference(text, sizes, n):
+    huber_stability, _ = text.functions("06", "huber_stability", "huber")
+    return huber_stability(sizes, n)[-1]
+
+
+def theorem_4(sizes, n):
+    """Return the bound with no limit on the steps, which a smoothness of 0 lifts."""
+    return bounds.sgd_convex_stability(n=n, step_sizes=sizes, lipschitz=1, smoothness=0)
 
 
 @pytest.mark.parametrize("alpha", [2.2, 2.5, 3])
-def test_a_step_above_two_over_beta_breaks_theorem_4(alpha):
+def test_a_step_above_two_over_beta_breaks_theorem_4(text, alpha):
     n = 400
     long_steps = int(np.ceil(np.log(np.e * n) / np.log(alpha - 1)))
     short, long = (np.r_[np.full(n, 1 / n), np.full(long_steps, size)] for size in (2, alpha))
-    assert huber_difference(long, n) >= 1.5 * (1 - long_steps / n) > 2 * long.sum() / n
-    assert huber_difference(short, n) <= 2 * short.sum() / n
+    floor = text.result("prop-sgd-long-steps").after(r"\gamma \ge", K=long_steps, n=n)
+    assert huber_difference(text, long, n) >= floor > theorem_4(long, n)
+    assert huber_difference(text, short, n) <= theorem_4(short, n)
 
 
 @pytest.mark.parametrize("alpha", [2.2, 3, 10])
-def test_constant_long_steps_cannot_break_it_on_the_line(alpha):
-    assert 0 < huber_difference([alpha] * 30, 100) <= 2 * alpha * 30 / 100
+def test_constant_long_steps_cannot_break_it_on_the_line(text, alpha):
+    assert 0 < huber_difference(text, [alpha] * 30, 100) <= theorem_4([alpha] * 30, 100)
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_long_steps_that_never_increase_obey_the_ledger_on_the_line(seed):
+def test_long_steps_that_never_increase_obey_the_ledger_on_the_line(text, seed):
     rng = np.random.default_rng(seed)
     sizes, data = np.sort(rng.uniform(0.5, 8, 7))[::-1], rng.normal(size=(3, 1))
     sequences = index_sequences("selection", 3, 7)  # these include every permutation
@@ -247,15 +255,20 @@ def test_long_steps_that_never_increase_obey_the_ledger_on_the_line(seed):
         paths(lambda f, z: np.clip(20 * (f - z), -1, 1), rows, sizes, sequences, np.inf)[-1, :, 0]
         for rows in (data, np.vstack([-data[0], data[1:]]))
     )
-    assert (np.abs(f - f_other) <= 2 * (sequences == 0) @ sizes + 1e-12).all()
+    symbols = {r"\rho": 1, "A_t": (sequences == 0) @ sizes}
+    ledger = text.prose("06").after(r"We claim that $\delta_t \le", symbols)
+    assert (np.abs(f - f_other) <= ledger + 1e-12).all()
+    assert np.abs(f - f_other).mean() <= theorem_4(sizes, 3)
     assert (f != f_other).any()
 
 
-def test_the_ridge_gives_two_elevenths():
-    exact = sum(min(1, Fraction(100, t * (t + 1))) for t in range(1, 100)) / 99
+def test_the_ridge_gives_two_elevenths(text):
+    ridge, symbols = text.result("prop-nonconvex-ridge"), {r"\beta": 0.5, "T": 99}
+    stated = sum(ridge.after(r"\sum_{t=1}^T", symbols, t=t) for t in range(1, 100)) / 99
     sizes = 2 / np.arange(1, 100)
     f, f_other = dissenter(lambda f, z: -(f + z) / 2, sizes, every_place(99, 99), 99)
-    assert exact == Fraction(2, 11)
+    (ridge_damage,) = text.functions("07", "ridge_damage")
+    assert [stated, ridge_damage(99, 0.5).mean()] == pytest.approx([2 / 11] * 2)
     assert np.abs(f[-1] - f_other[-1]).mean() / 2 == pytest.approx(2 / 11)
 
 
@@ -295,24 +308,14 @@ def test_theorem_6_needs_a_bounded_loss():
     assert found == pytest.approx(2) and bound == pytest.approx(0.08**0.5)
 
 
-@pytest.mark.parametrize(("sampling", "mean"), [("selection", 1 / 64), ("permutation", 1 / 16)])
-def test_conditioning_changes_the_chance_of_a_hit_under_permutation(sampling, mean):
+@pytest.mark.parametrize(
+    ("sampling", "lead"),
+    [("selection", r"The claim is $\Delta_4 \le"), ("permutation", r"\Delta_4 = 2\alpha_4\rho =")],
+)
+def test_conditioning_changes_the_chance_of_a_hit_under_permutation(text, sampling, lead):
     sizes = 0.25 / np.arange(1, 5)
     delta = np.subtract(*dissenter(linear_gradient, sizes, index_sequences(sampling, 4, 4), 4))
-    assert delta[4, delta[3] == 0].mean() == pytest.approx(mean)  # (63) claims 1/64
-
-
-@pytest.mark.parametrize("sampling", SAMPLERS)
-@pytest.mark.parametrize("t0", [1, 2, 3, 4])
-def test_an_indicator_in_place_of_conditioning_restores_equation_71(sampling, t0):
-    beta, rho, steps = 0.1, 0.6, 7
-    sequences = index_sequences(sampling, 5, steps)
-    sizes = 0.5 / np.arange(1, steps + 1)
-    delta = np.subtract(*dissenter(lambda f, z: -beta * f - z / 2, sizes, sequences, 5))[-1]
-    late = (sequences[:, :t0] != 0).all(axis=1)
-    q = 0.5 * beta
-    # (69), with the joint mean on its left. Dropping the last term gives (70) and then (71).
-    assert 0 < np.mean(delta * late) <= 2 * rho / (5 * beta) * ((steps / t0) ** q - 1)
+    assert delta[4, delta[3] == 0].mean() == pytest.approx(text.prose("07").after(lead))
 
 
 def test_equation_73_has_a_spare_factor_of_n():

@@ -58,7 +58,8 @@ def test_lemmas_2_and_3_and_theorem_3(seed):
         assert isinstance(exact["gap"], Fraction) and exact["gap"] == -exact["change"]
         terms = {"stability": abs(exact["change"]), "empirical_excess": exact["fit"]}
         assert terms["stability"] <= exact["absolute"] <= bounds.aerm_generalization(n=n, **terms)
-        assert exact["excess"] <= bounds.aerm_excess(**terms)
+        assert exact["excess"] <= sum(terms.values())  # in fractions, since it may be an equality
+        assert bounds.aerm_excess(**terms) == pytest.approx(float(sum(terms.values())), rel=1e-15)
 
 
 def test_the_meter_finds_the_enumerated_values():
@@ -81,7 +82,7 @@ def test_the_meter_finds_the_enumerated_values():
 
 
 @pytest.mark.parametrize("n", [3, 6])
-def test_lemma_2_fails_with_the_absolute_value_inside(n):
+def test_lemma_2_fails_with_the_absolute_value_inside(text, n):
     def parity(S):
         return sum(S) % 2
 
@@ -90,16 +91,17 @@ def test_lemma_2_fails_with_the_absolute_value_inside(n):
         abs(sum(parity((*S[:i], fresh[i], *S[i + 1 :])) - parity(S) for i in range(n))) / n
         for S, fresh in product(product([0, 1], repeat=n), repeat=2)
     ]
-    assert np.mean(sizes) == pytest.approx(0.5)
+    assert np.mean(sizes) == pytest.approx(text.prose("05").after("therefore has the mean $"))
 
 
 @pytest.mark.parametrize("m", [0, 1, 3])
-def test_the_majority_is_stable_on_average_but_not_uniformly(m):
+def test_the_majority_is_stable_on_average_but_not_uniformly(text, m):
     table, n = [[Fraction(f != z) for z in (0, 1)] for f in (0, 1)], 2 * m + 1
     assert erm(table)((1,) * (m + 1) + (0,) * m) != erm(table)((1,) * m + (0,) * (m + 1))
     for p in [Fraction(1, 2), Fraction(1, 3), Fraction(9, 10)]:
         exact = enumerate_measures(erm(table), table, [1 - p, p], n)
-        assert exact["change"] == -2 * comb(2 * m, m) * (p * (1 - p)) ** (m + 1)
+        stated = text.result("ex-stability-majority").after(r"\Delta_n =", m=m, p=p)
+        assert exact["change"] == pytest.approx(stated, rel=1e-12)
 
 
 def test_lemma_2_fails_for_dependent_records():
@@ -150,7 +152,7 @@ def test_either_term_of_theorem_3_can_be_the_whole_excess(kept, change, fit):
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_the_converse(seed):
+def test_the_converse(text, seed):
     table, P, _ = random_problem(seed)
     n, k, learner = 4, 1 + seed % 2, erm(table)
 
@@ -161,7 +163,9 @@ def test_the_converse(seed):
     empirical = [[Fraction(c, n) for c in C] for C in product(range(5), repeat=3) if sum(C) == n]
     c_k = max(enumerate_measures(learner, table, Q, k)["excess"] for Q in [P, *empirical])
     exact = enumerate_measures(resampled, table, P, n)
-    assert exact["fit"] <= c_k and abs(exact["change"]) <= Fraction(k, n)
+    theorem = text.result("thm-stability-converse")
+    assert exact["fit"] <= theorem.after(r"e_n(A') \le", {"c_k(A)": c_k})
+    assert abs(exact["change"]) <= theorem.after(r"s_n(A') \le", k=k, n=n)
     assert 0 <= exact["optimism"] <= c_k + Fraction(k, n)
     first = enumerate_measures(lambda S: learner(S[:k]), table, P, n)  # the form without coins
     assert first["fit"] <= 2 * c_k + Fraction(2 * k, n) and abs(first["change"]) <= Fraction(k, n)

@@ -186,11 +186,11 @@ def test_without_a_lipschitz_loss_the_excess_grows_with_the_variance():
 
 
 @pytest.mark.parametrize("n", [1, 4, 25, 400])
-def test_even_the_best_rule_for_two_biases_has_excess_one_over_four_root_n(n):
+def test_even_the_best_rule_for_two_biases_has_excess_one_over_four_root_n(text, n):
     mean, heads = 1 / (2 * np.sqrt(n)), np.arange(n + 1)
     # The majority is the Bayes rule, so no algorithm has a smaller average excess.
     excess = binom.pmf(heads, n, (1 + mean) / 2) @ (mean * (1 - np.sign(2 * heads - n)))
-    assert excess >= 1 / (4 * np.sqrt(n)) - 1e-12
+    assert excess >= text.prose("04").after("a mean excess risk of at least $", n=n) - 1e-12
 
 
 def test_erm_learns_the_masked_quadratic_at_the_same_rate_in_any_dimension():

@@ -32,10 +32,11 @@ def test_markov_is_attained_on_two_points_and_needs_a_sign():
     assert signs.sf(0) > bounds.markov_tail(mean=signs.mean(), threshold=1)
 
 
-def test_a_fair_coin_attains_hoeffdings_lemma_near_zero():
+def test_a_fair_coin_attains_hoeffdings_lemma_near_zero(text):
     s = 1e-2
     psi = math.log(stats.bernoulli(0.5).expect(lambda x: np.exp(s * (x - 0.5))))
-    assert psi == pytest.approx(s**2 / 8, rel=1e-5)
+    bound = text.result("lem-hoeffding").after(r")} \le", s=s, a=0, b=1)
+    assert psi == pytest.approx(math.log(bound), rel=1e-5)
 
 
 @pytest.mark.parametrize("n", [1, 7, 100])
@@ -94,23 +95,24 @@ def test_mcdiarmid_needs_the_worst_differences():
     assert tail <= bounds.mcdiarmid_tail(differences=[2**n] * n, deviation=1)
 
 
-def lemma_8(U, V):
-    U, V = np.array(U), np.array(V)
-    sharper = 2 * np.maximum(V, 0).mean() - U.mean()
-    return np.abs(U).mean(), sharper, abs(U.mean()) + 2 * np.abs(V).mean()
+def lemma_8(text, U, V):
+    U, V, lemma = np.array(U), np.array(V), text.result("lem-one-side-to-both")
+    means = {r"\mathbb E U": U.mean(), r"|\mathbb E U|": abs(U.mean())}
+    means |= {r"\mathbb E V_+": np.maximum(V, 0).mean(), r"\mathbb E|V|": np.abs(V).mean()}
+    return np.abs(U).mean(), lemma.after(r"|U| &\le", means), lemma.after(r"\\ &\le", means)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_lemma_8(seed):
+def test_lemma_8(text, seed):
     rng = np.random.default_rng(seed)
     U = rng.normal(rng.normal(), size=8)
-    value, sharper, printed = lemma_8(U, U + rng.exponential(0.2, size=8))
+    value, sharper, printed = lemma_8(text, U, U + rng.exponential(0.2, size=8))
     assert value <= sharper + 1e-12 <= printed + 2e-12
 
 
-def test_lemma_8_is_attained_and_needs_the_order():
-    assert lemma_8([-3, 1], [0, 1]) == (2, 2, 2)
-    assert lemma_8([-1, 1], [0, 0]) == (1, 0, 0)
+def test_lemma_8_is_attained_and_needs_the_order(text):
+    assert lemma_8(text, [-3, 1], [0, 1]) == (2, 2, 2)
+    assert lemma_8(text, [-1, 1], [0, 0]) == (1, 0, 0)
 
 
 def least_probability(epsilon, floor):
@@ -121,8 +123,7 @@ def least_probability(epsilon, floor):
 
 
 @pytest.mark.parametrize("epsilon", [0.01, 0.05, 0.1, 0.19])
-def test_lemma_9_has_the_exact_worst_case_and_needs_the_range(epsilon):
-    assert least_probability(epsilon, -1) == pytest.approx(
-        2 * epsilon / (1 + 5 * epsilon), abs=1e-6
-    )
+def test_lemma_9_has_the_exact_worst_case_and_needs_the_range(text, epsilon):
+    bound = text.result("lem-average-leaves-room").after(r") \ge", {r"\varepsilon": epsilon})
+    assert least_probability(epsilon, -1) == pytest.approx(bound, abs=1e-6)
     assert least_probability(epsilon, -5) < epsilon < least_probability(epsilon, -1)
