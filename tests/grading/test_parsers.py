@@ -65,10 +65,10 @@ def test_any_mark_is_refused_or_lies_within_the_points(typed):
 
 MARKDOWN = joined(
     *"$`*_<>[]()|\\#&\"\n\r\0 x-", "$$", "\n\n", "```", ":::", "{math}", "{eq}", "{prf:proof}",
-    "> ", "    ", r"\begin{align}", r"\end{align}", r"\label{a}", r"\eqref{a}", r"\tag{", "}", "$x$",
-    "$$y$$", "<b>", "</b>", "<div>", "<code>", "<!--", "-->", "<img src=", "![", "](", "[a]: ",
+    "> ", "    ", r"\begin{align}", r"\end{align}", r"\label{a}", r"\eqref{a}", r"\tag{", "}",
+    "$x$", "$$y$$", "<b>", "</b>", "<div>", "<code>", "<!--", "-->", "<img src=", "![", "](",
     "<a href=", "<script>", " onclick=", "javascript:", "data:image/png;base64,AAAA", "\n|-|\n",
-    most=20,
+    "[a]: ", most=20,
 )  # fmt: skip
 
 
