@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from .._checks import Array, Neighbors, Seed, generator, moderate, open_probability
 from ..privacy import radial_noise
 from ..privacy._grid import grid_step, snap
-from ._objectives import hessian_at
+from ._derivatives import hessian_at
 from ._private import close_fit, neighbor_force
 from ._records import bounded_records, private_lam
 

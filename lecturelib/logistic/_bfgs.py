@@ -3,7 +3,8 @@
 import numpy as np
 
 from .._checks import Array
-from ._objectives import Attempt, Limit, Objectives, Rows, is_certified, norms
+from ._derivatives import norms
+from ._objectives import Attempt, Limit, Objectives, Rows, is_certified
 
 MAX_HALVINGS = 10
 

@@ -8,16 +8,10 @@ from numpy.typing import NDArray
 
 from .._checks import Array
 from ._batches import require_room
-from ._objectives import (
-    ROUNDING,
-    TOLERANCE,
-    Limit,
-    gradient_rounding,
-    norms,
-    pulls_at,
-    relative_limit,
-)
+from ._derivatives import LONGEST_RUN, ROUNDING, gradient_rounding, norms, pulls_at, weighted_sums
+from ._objectives import TOLERANCE, Limit, relative_limit
 from ._pairs import pair_numbers, pair_products
+from ._refinement import refine
 
 Solution = NDArray[Any]  # numpy does not promise the precision of what it solves
 
@@ -47,7 +41,8 @@ def damped_newton(records: Array, linear: Array, start: Array, lam: float, limit
     except (FloatingPointError, np.linalg.LinAlgError, ConvergenceError) as error:
         raise ConvergenceError(
             f"No minimiser could be certified at lam = {lam:g} ({error}). "
-            "Scale the columns of X (and b, if given) to a size near 1, or raise lam."
+            "Scale the columns of X (and b, if given) to a size near 1, drop any that the others "
+            "determine, or raise lam."
         ) from error
 
 
@@ -68,7 +63,7 @@ def _easier_lams(linear: Array, lam: float) -> list[float]:
 def _descend(columns: Array, linear: Array, weights: Array, lam: float, limit: Limit) -> Array:
     def evaluate(weights: Array) -> tuple[Array, Array]:
         pulls = pulls_at(weights[:, None, :] @ columns)
-        return pulls, lam * weights + linear - (columns @ pulls.mT)[:, :, 0]
+        return pulls, lam * weights + linear - weighted_sums(columns, pulls)
 
     solve, rounding = _solver(columns, lam), gradient_rounding(columns, linear)
     pulls, gradients = evaluate(weights)
@@ -90,15 +85,21 @@ def _descend(columns: Array, linear: Array, weights: Array, lam: float, limit: L
         is_done |= sizes + rounding <= limit(weights)
         if (is_slow := is_slow & ~is_done).any():
             parts = (part[is_slow] for part in (columns, linear, weights, pulls, gradients))
-            is_done[is_slow] = _is_at_rounding_floor(*parts, lam=lam, limit=limit)
+            is_done[is_slow] = _is_at_rounding_floor(*parts, lam)
         if is_done.all():
-            return weights
-    raise ConvergenceError(f"{MAX_STEPS} Newton steps were not enough")
+            break
+    else:
+        raise ConvergenceError(f"{MAX_STEPS} Newton steps were not enough")
 
-
-def _hessians(columns: Array, curvatures: Array, lam: float) -> Array:
-    scaled = columns * np.sqrt(curvatures)
-    return scaled @ scaled.mT + lam * np.eye(columns.shape[1])
+    # Where rounding, not the limit, ended the descent, the weights must still be right.
+    errors = np.maximum(limit(weights) / lam, TOLERANCE * np.maximum(1, norms(weights)))
+    if (rows := (sizes + rounding) / lam > errors).any():
+        weights[rows], is_sure = refine(
+            columns[rows], linear[rows], weights[rows], lam, errors[rows]
+        )
+        if not is_sure.all():
+            raise ConvergenceError("the objective is so flat that rounding hides its minimum")
+    return weights
 
 
 def _solver(columns: Array, lam: float) -> Callable[[Array, Array], Solution]:
@@ -106,7 +107,8 @@ def _solver(columns: Array, lam: float) -> Callable[[Array, Array], Solution]:
     m, d, n = columns.shape
 
     def direct(curvatures: Array, v: Array) -> Solution:
-        return np.linalg.solve(_hessians(columns, curvatures, lam), v)
+        A = columns * np.sqrt(curvatures)
+        return np.linalg.solve(A @ A.mT + lam * np.eye(d), v)
 
     def by_woodbury(curvatures: Array, v: Array) -> Array:
         A = columns * np.sqrt(curvatures)
@@ -124,31 +126,11 @@ def _solver(columns: Array, lam: float) -> Callable[[Array, Array], Solution]:
 
 
 def _is_at_rounding_floor(
-    columns: Array,
-    linear: Array,
-    weights: Array,
-    pulls: Array,
-    gradients: Array,
-    *,
-    lam: float,
-    limit: Limit,
+    columns: Array, linear: Array, weights: Array, pulls: Array, gradients: Array, lam: float
 ) -> NDArray[np.bool_]:
-    """Say where rounding explains the rest of the gradient. Raise if it leaves w in doubt."""
-    (d, n), sizes = columns.shape[1:], np.abs(columns)
-    terms = (sizes @ pulls.mT)[:, :, 0] + lam * np.abs(weights) + np.abs(linear)
-    # Rounding a margin moves its pull s by s (1 - s) times as much. A long sum rounds more.
-    curvatures = pulls - pulls * pulls
-    shaken = curvatures * (np.abs(weights)[:, None, :] @ sizes)
-    floor = ROUNDING * (1 + np.sqrt(n) / 4) * (terms + (sizes @ shaken.mT)[:, :, 0])
-    allowed = limit(weights)
-    is_at_floor = norms(np.maximum(np.abs(gradients) - floor, 0)) <= allowed
-
-    doubt = (norms(gradients) + ROUNDING * norms(terms)) / lam
-    enough = np.maximum(allowed / lam, TOLERANCE * np.maximum(1, norms(weights)))
-    if d <= n and (is_at_floor & (doubt > enough)).any():  # the data may supply what lam does not
-        inverses = np.linalg.inv(_hessians(columns, curvatures, lam))
-        steps, spread = inverses @ gradients[:, :, None], np.abs(inverses) @ terms[:, :, None]
-        doubt = np.minimum(doubt, norms((np.abs(steps) + ROUNDING * spread)[:, :, 0]))
-    if (is_at_floor & (doubt > enough)).any():
-        raise ConvergenceError("the objective is so flat that rounding hides its minimum")
-    return is_at_floor
+    """Say where rounding explains every coordinate of the gradient."""
+    sizes, run = np.abs(columns), min(columns.shape[2], LONGEST_RUN)
+    # Rounding a margin moves its pull s by s (1 - s) times as much.
+    shaken = pulls * (1 + (1 - pulls) * (np.abs(weights)[:, None, :] @ sizes))
+    terms = weighted_sums(sizes, shaken) + lam * np.abs(weights) + np.abs(linear)
+    return np.asarray((np.abs(gradients) <= ROUNDING * (1 + run**0.5 / 4) * terms).all(axis=1))

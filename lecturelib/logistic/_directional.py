@@ -13,9 +13,10 @@ from scipy.special import expit, lambertw
 
 from .._checks import Array, Neighbors, changes_between, positive, within
 from ._batches import batches
+from ._derivatives import ROUNDING, norms, pulls_at
 from ._fit import leave_one_out
 from ._minimize import minimize
-from ._objectives import ROUNDING, TOLERANCE, norms, pulls_at, relative_limit
+from ._objectives import TOLERANCE, relative_limit
 from ._records import bounded_records, vectors
 
 PEAK = float(lambertw(1 / np.e).real)  # the maximum of a sigmoid(-a), attained at a = 1 + PEAK

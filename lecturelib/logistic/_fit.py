@@ -30,8 +30,8 @@ def fit(X: ArrayLike, y: ArrayLike, *, lam: float, tol: float = TOLERANCE) -> Ar
     tol : float
         The result satisfies |gradient| / lam <= tol * max(1, |w|), and the left side bounds its
         distance from the minimiser. Where rounding keeps the gradient above that, the solver stops
-        at the rounding floor. The distance is then estimated from the Hessian, and must be at most
-        max(tol, 1e-6) * max(1, |w|).
+        at the rounding floor. The distance must still be at most max(tol, 1e-6) * max(1, |w|), by
+        an estimate from the Hessian and a gradient of extra precision if need be.
 
     Returns
     -------

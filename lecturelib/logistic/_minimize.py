@@ -13,17 +13,9 @@ from .._checks import Array
 from ._batches import BATCH_CELLS, CACHE_CELLS, batches
 from ._bfgs import bfgs
 from ._damped_newton import ConvergenceError, damped_newton
+from ._derivatives import gradient_rounding, hessian_at, inverse_of, norms
 from ._newton import newton
-from ._objectives import (
-    Attempt,
-    Limit,
-    Objectives,
-    gradient_rounding,
-    hessian_at,
-    inverse_of,
-    norms,
-    relative_limit,
-)
+from ._objectives import Attempt, Limit, Objectives, relative_limit
 from ._taylor import taylor
 
 WIDEST = 1000  # features; the attempts keep a d x d matrix for each objective
@@ -60,7 +52,8 @@ def minimize(
     is_one = linear.size == d and replacements is None
     center = np.zeros(d)
     if not is_one:  # the fit to J itself is only a place to start, so a rough one will do
-        rough = 1e9 * gradient_rounding(records, center)
+        with np.errstate(over="ignore"):
+            rough = 1e9 * gradient_rounding(records, center)
         center = minimize(records, lam=lam, limit=lambda _: rough)
     weights, is_done = _attempt(objectives, None if is_one else center, limit)
     if not is_done.all():

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from scipy.linalg.lapack import dposv, dpotrs
 
+from ._derivatives import weighted_sums
 from ._objectives import Attempt, Limit, Objectives
 
 MAX_STEPS = 20
@@ -27,7 +28,7 @@ def newton(objectives: Objectives, limit: Limit) -> Attempt:
             step, _ = dpotrs(factor, gradient)
         weights = weights - step
         pulls = 1 / (1 + np.exp(weights @ columns))
-        gradient = lam * weights + linear - columns @ pulls
+        gradient = lam * weights + linear - weighted_sums(columns, pulls[None])
         size = math.sqrt(gradient @ gradient)
         if size <= first / 1e5 and size + objectives.rounding[0] <= limit(weights) < math.inf:
             return weights[None], np.array([True])

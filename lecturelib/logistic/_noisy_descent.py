@@ -9,7 +9,7 @@ from .._checks import Array, Neighbors, Seed, changes_between, count, generator,
 from ..privacy import gaussian_sigma, round_to_grid
 from ..privacy._releases import release_shape
 from ._batches import CACHE_CELLS, batches
-from ._objectives import gradient_function
+from ._derivatives import gradient_function
 from ._records import bounded_records
 
 

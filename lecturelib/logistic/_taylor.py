@@ -14,7 +14,8 @@ import numpy as np
 
 from .._checks import Array
 from ._batches import CACHE_CELLS, batches
-from ._objectives import Attempt, Limit, Objectives, is_certified, norms, pulls_at
+from ._derivatives import norms, pulls_at
+from ._objectives import Attempt, Limit, Objectives, is_certified
 from ._pairs import pair_numbers, pair_products
 
 FIFTH_DERIVATIVE = 0.1277  # at least the largest |l'''''|

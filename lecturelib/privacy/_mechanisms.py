@@ -53,9 +53,10 @@ def laplace_mechanism(
     size: int | None = None,
     rng: Seed = None,
 ) -> Array:
-    """Add Laplace noise of scale sensitivity / epsilon to each entry. This is epsilon-private.
+    """Add Laplace noise of scale sensitivity / epsilon to each entry.
 
-    The sum is rounded by `round_to_grid`.
+    With ideal noise this is epsilon-private. The sum is rounded by `round_to_grid`, after which
+    floating-point noise costs only a small delta.
 
     Parameters
     ----------

@@ -158,6 +158,8 @@ def _values(function: Query, records: Array) -> Array:
     try:
         return np.ma.asarray(function(records), dtype=float).filled(0).reshape(len(records))
     except Exception:
-        if len(records) == 1:
-            return np.zeros(1)
+        if (records == records[0]).all() and len(records) > 1:
+            return np.zeros(len(records))
+    if len(records) == 1:  # some functions fail on a single row, whatever it holds
+        return _values(function, np.repeat(records, 2, axis=0))[:1]
     return np.concatenate([_values(function, half) for half in np.array_split(records, 2)])

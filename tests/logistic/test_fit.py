@@ -184,10 +184,29 @@ def test_a_removed_record_does_not_cancel_the_gradient(lam):
     assert_close(logistic.leave_one_out([[1.0], [0.5]], [1, -1], lam=lam)[0], expected)
 
 
+def test_many_equal_terms_do_not_bias_the_gradient():
+    kinds = 0.7 * np.column_stack([np.eye(14)[[0, 1, 0, 1]], np.ones(4)])
+    signs, counts = np.array([1, 1, -1, -1]), [148_000, 44_000, 80_000, 128_000]
+    model = LogisticRegression(C=100, fit_intercept=False, solver="newton-cholesky", tol=1e-15)
+    expected = model.fit(kinds, signs, sample_weight=counts).coef_[0]
+    X, y = np.repeat(kinds, counts, axis=0), np.repeat(signs, counts)
+    assert_close(logistic.fit(X, y, lam=0.01), expected)
+
+
+@pytest.mark.parametrize("lam", [0.01, 1])
+def test_large_collinear_columns(lam):
+    rng = np.random.default_rng(0)
+    first, second = rng.lognormal(10.5, 0.6, (2, 10_000)).round()
+    X = np.column_stack([first, second, first + second, np.ones(10_000)])
+    y = np.where(first + 30_000 * rng.logistic(size=10_000) > 50_000, 1, -1)
+    basis = np.linalg.svd([[1, 1, -1, 0]])[2][1:]  # the fit lies in the span of the rows
+    assert_close(logistic.fit(X, y, lam=lam), logistic.fit(X @ basis.T, y, lam=lam) @ basis)
+
+
 def test_a_minimum_that_rounding_hides_is_refused():
     # Along (1, -1) only the last record pulls, with less force than the others' rounding error.
     with pytest.raises(logistic.ConvergenceError):
-        logistic.fit([[1, 1], [1, 1], [1, 1], [1, -1]], [1, 1, -1, 1], lam=1e-15)
+        logistic.fit([[1, 1], [1, 1], [1, 1], [1, -1]], [1, 1, -1, 1], lam=1e-25)
 
 
 def test_a_tolerance_below_rounding_stops_at_the_floor():

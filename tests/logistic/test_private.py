@@ -127,11 +127,11 @@ def test_objective_perturbation_releases_the_exact_minimiser_rounded(lam, size):
     assert np.array_equal(releases, privacy.round_to_grid(exact, scale=1 / beta / (lam + 1)))
 
 
-@pytest.mark.parametrize("rows", [np.full((2000, 2), 0.7), np.eye(2).repeat(1000, axis=0)])
+@pytest.mark.parametrize("rows", [np.full((10_000, 2), 0.7), np.eye(2).repeat(1000, axis=0)])
 def test_no_data_set_makes_a_private_fit_fail_at_the_least_lam(rows):
-    labels = np.resize([1, 1, -1], len(rows))
+    labels = np.resize([1, -1], len(rows))
     for release in (logistic.output_perturbation, logistic.objective_perturbation):
-        assert np.isfinite(release(rows, labels, epsilon=30, lam=1e-9, size=5, rng=0)).all()
+        assert np.isfinite(release(rows, labels, epsilon=25, lam=1e-9, size=20, rng=0)).all()
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -123,6 +123,15 @@ def test_the_other_records_still_count_beside_one_that_fails():
     assert session.query(lambda rows: [[0, 1][int(row)] for row in rows]) == pytest.approx(0.6)
 
 
+def test_a_function_that_fails_on_any_single_row_loses_only_the_bad_record():
+    def function(rows):
+        assert rows.max() <= 1
+        return rows.squeeze()[:]
+
+    session = guard([[0], [0]], [[2], [1], [1], [1], [1], [1]], scale=1e-9)
+    assert session.query(function) == pytest.approx(5 / 6)
+
+
 def test_a_function_that_fits_the_training_set_s_length_alone_is_refused():
     with pytest.raises(ValueError, match="one value for each"):
         guard(np.zeros(5), np.zeros(7)).query(lambda records: np.ones(5))

@@ -75,10 +75,11 @@ def test_the_audit_of_laplace_noise_is_nearly_tight():
 
 def test_a_rare_leak_needs_many_draws():
     def mechanism(count, size, rng):
-        return np.where(rng.random(size) < 1e-3, count, count + rng.laplace(size=size))
+        noisy = privacy.laplace_mechanism(count, epsilon=1, size=size, rng=rng)
+        return np.where(rng.random(size) < 1e-3, 100 + count, noisy)
 
     assert audit(mechanism, 0, 1, draws=1000).epsilon <= 1
-    assert audit(mechanism, 0, 1, draws=300_000, events="sets").epsilon > 2
+    assert audit(mechanism, 0, 1, draws=300_000).epsilon > 2
 
 
 def broken_printed(data, size, rng):
