@@ -32,7 +32,7 @@ ARM = """picture => { window.move = new Promise(done => {
 def slowest_moves(chapters: Path, pause: float) -> Iterator[tuple[str, float]]:
     with _lab(chapters) as (url, token), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_browser())
-        for path in sorted(chapters.glob("*_*.ipynb")):
+        for path in sorted(chapters.glob("[0-9a]*_*.ipynb")):
             page = browser.new_page(viewport={"width": 1100, "height": 900})
             page.set_default_timeout(PATIENCE_MS)
             page.goto(f"{url}lab/workspaces/w{path.stem[:2]}/tree/{path.name}?token={token}")

@@ -85,7 +85,7 @@ def _descend(columns: Array, linear: Array, weights: Array, lam: float, limit: L
         is_done |= sizes + rounding <= limit(weights)
         if (is_slow := is_slow & ~is_done).any():
             parts = (part[is_slow] for part in (columns, linear, weights, pulls, gradients))
-            is_done[is_slow] = _is_at_rounding_floor(*parts, lam)
+            is_done[is_slow] = _unexplained(*parts, lam=lam) <= limit(weights[is_slow])
         if is_done.all():
             break
     else:
@@ -125,12 +125,12 @@ def _solver(columns: Array, lam: float) -> Callable[[Array, Array], Solution]:
     return by_table
 
 
-def _is_at_rounding_floor(
-    columns: Array, linear: Array, weights: Array, pulls: Array, gradients: Array, lam: float
-) -> NDArray[np.bool_]:
-    """Say where rounding explains every coordinate of the gradient."""
+def _unexplained(
+    columns: Array, linear: Array, weights: Array, pulls: Array, gradients: Array, *, lam: float
+) -> Array:
+    """Return the length of the part of the gradient that rounding cannot explain."""
     sizes, run = np.abs(columns), min(columns.shape[2], LONGEST_RUN)
     # Rounding a margin moves its pull s by s (1 - s) times as much.
     shaken = pulls * (1 + (1 - pulls) * (np.abs(weights)[:, None, :] @ sizes))
     terms = weighted_sums(sizes, shaken) + lam * np.abs(weights) + np.abs(linear)
-    return np.asarray((np.abs(gradients) <= ROUNDING * (1 + run**0.5 / 4) * terms).all(axis=1))
+    return norms(np.maximum(np.abs(gradients) - ROUNDING * (1 + run**0.5 / 4) * terms, 0))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .._checks import Array
+from .._checks import Array, require_row_by_row
 from ._records import Records, as_finite_array, is_frame
 from ._signatures import require_call, takes_rng
 
@@ -81,6 +81,16 @@ class Callbacks:
                 f"the shape {data.shape}; got {values.shape}.{_advice(values.shape, expected)}"
             )
         return values
+
+    def require_separate(self, stack: Any) -> None:
+        """Raise if one data set of a stack is seen to affect the losses of another."""
+        if not self.takes_rng and stack.dtype.kind in "biuf":
+            require_row_by_row(
+                "With batched=True, algorithm or loss",
+                lambda data: self.losses(self.train(data, 0), data),
+                [stack],
+                "data.mean(axis=1)",
+            )
 
     def risks(self, hypothesis: Any, expected: tuple[int, ...]) -> Array | None:
         """Return the exact risk, if there is a function for it."""

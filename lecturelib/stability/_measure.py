@@ -120,7 +120,7 @@ def measure(
         a stack ``(m, n, ...)`` of data sets to m hypotheses, `loss` maps those and ``(m, k, ...)``
         to ``(m, k)``, and `risk` maps them to ``(m,)``. `sample` is unchanged, but a stack is
         always an array. A randomised algorithm must toss separate coins for each data set, or the
-        standard errors are too small.
+        standard errors are too small. One without `rng` is refused if it mixes the data sets.
 
     Returns
     -------
@@ -161,6 +161,8 @@ def measure(
             changes[rows] = experiments.replace_one(stack)
             done += size
             advance(size)
+    if experiments.specimen is not None:  # last, so as not to disturb a function with a state
+        calls.require_separate(experiments.specimen)
 
     gaps = risks - empirical_risks
     return Measurement(
@@ -183,6 +185,7 @@ class _Experiments:
     ) -> None:
         self.calls, self.sampler, self.n, self.test_size = calls, sampler, n, test_size
         self.batch_size = 1  # until the size of a record is known
+        self.specimen: Records | None = None  # a few data sets from a stack
         # With a stream for each purpose, a seed gives the same training sets whatever the
         # algorithm is, and whether or not test sets are drawn.
         streams = np.random.default_rng(rng.integers(2**63, size=2)).spawn(6)
@@ -198,6 +201,8 @@ class _Experiments:
 
     def train_and_test(self, stack: tuple[int, ...]) -> tuple[Array, Array]:
         data = self.draw(stack, self.n, self.training)
+        if stack > (1,) and self.specimen is None:
+            self.specimen = data[:16].copy()
         hypothesis = self.calls.train(data, int(self.seeds.integers(2**63)))
         empirical_risk = self.calls.losses(hypothesis, data).mean(axis=-1)
         risk = self.calls.risks(hypothesis, stack)

@@ -255,3 +255,23 @@ def test_a_mistake_is_explained(change, error, message):
 
 def test_an_infinite_threshold_is_a_fair_hypothesis():
     assert run(lambda z: np.inf, lambda f, z: z < f).risk.mean == 1
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "loss"),
+    [
+        (lambda z: z.mean(axis=1) / max(1, np.linalg.norm(z.mean(axis=1))), np.subtract),
+        (lambda z: z.mean(axis=1), lambda f, z: (f - z) / np.abs(z).sum()),
+    ],
+)
+def test_a_batched_function_that_mixes_the_data_sets_is_refused(algorithm, loss):
+    with pytest.raises(ValueError, match="algorithm or loss mixes its rows"):
+        measure(
+            algorithm,
+            lambda f, z: loss(f[:, None], z) ** 2,
+            lambda n, rng: rng.random(n),
+            n=5,
+            trials=100,
+            batched=True,
+            rng=0,
+        )
