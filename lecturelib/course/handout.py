@@ -27,7 +27,7 @@ python3 run.py build    # write the book as a site; then open _build/html/index.
 On Windows, type `py` for `python3`. The first command installs what it needs into `.venv`.
 To work on an assignment, put its notebook in `chapters`, where JupyterLab opens.
 
-To use another editor, install the book's library with `pip install .` in this folder.
+To use another editor, install the book's library with `pip install ".[estimators]"` in this folder.
 """
 
 

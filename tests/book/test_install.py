@@ -9,6 +9,8 @@ import zipfile
 
 import pytest
 
+import lecturelib
+
 pytestmark = pytest.mark.slow
 
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
@@ -74,7 +76,7 @@ def test_the_plain_wheel_works_without_the_book_tools(checkout, tmp_path):
         packed += map(wheel.read, wheel.namelist())
     assert len(packed) > 200
     assert not any(b"PLANTED" in content for content in packed)
-    scripts = install(next(tmp_path.glob("*.whl")), tmp_path)
+    scripts = install(next(tmp_path.glob(f"*-{lecturelib.__version__}-*.whl")), tmp_path)
     program = (
         "from lecturelib import datasets, display, logistic\n"
         "data = datasets.adult_small()\n"

@@ -32,7 +32,7 @@ def connect(app: Sphinx) -> None:
 
 def library_fingerprint() -> str:
     digest = hashlib.sha256(sys.version.encode())
-    for dependency in ("numpy", "scipy", "matplotlib"):
+    for dependency in ("numpy", "scipy", "matplotlib", "pandas", "scikit-learn"):
         digest.update(version(dependency).encode())
     for path in library_files():
         name = path.relative_to(PACKAGE).as_posix()
