@@ -1,15 +1,25 @@
-"""A progress line for long runs."""
+"""Report on standard error how a long run or a command is going."""
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import monotonic
+
+from tqdm import tqdm
 
 from ._switches import PROGRESS
 
 QUIET_SECONDS = 2.0
-REDRAW_SECONDS = 0.5
+
+
+class _Bar(tqdm):  # type: ignore[type-arg]
+    """By default even a silent bar leaves a thread, and fixes multiprocessing's start method."""
+
+    monitor_interval = 0
+
+
+_Bar.set_lock(threading.RLock())
 
 
 def say(message: str) -> None:
@@ -18,33 +28,12 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+def progress(label: str, total: int) -> Iterator[Callable[[int], object]]:
     """Yield a function to call with each amount of work done, out of `total`.
 
-    Once the run has lasted a couple of seconds, one line on standard error shows how far it has
-    come. Nothing is ever shown if the environment has LECTURELIB_PROGRESS=0.
+    Once the run has lasted a couple of seconds, a bar shows how far it has come. Nothing is ever
+    shown if the environment has LECTURELIB_PROGRESS=0.
     """
-    is_wanted = os.environ.get(PROGRESS) != "0" and sys.stderr is not None
-    started = monotonic()
-    next_draw = started + QUIET_SECONDS
-    done = width = 0
-
-    def draw(note: str, end: str = "") -> None:
-        nonlocal width
-        line = f"{label}: {done:,} of {total:,}, {note}"
-        width = max(width, len(line))  # padding covers the tail of a longer, earlier line
-        print(f"\r{line:{width}}", end=end, file=sys.stderr, flush=True)
-
-    def advance(amount: int) -> None:
-        nonlocal done, next_draw
-        done += amount
-        if is_wanted and 0 < done < total and (now := monotonic()) >= next_draw:
-            next_draw = now + REDRAW_SECONDS
-            draw(f"about {(now - started) * (total - done) / done:.0f} s left")
-
-    try:
-        yield advance
-    finally:
-        if width:
-            outcome = "done" if done >= total else "stopped"
-            draw(f"{outcome} after {monotonic() - started:.0f} s", end="\n")
+    is_silent = os.environ.get(PROGRESS) == "0" or sys.stderr is None
+    with _Bar(desc=label, total=total, delay=QUIET_SECONDS, miniters=1, disable=is_silent) as bar:
+        yield bar.update
