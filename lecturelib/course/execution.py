@@ -1,6 +1,6 @@
 """Execute notebooks, several at a time, and say exactly where one fails."""
 
-import atexit
+import asyncio
 import os
 import re
 import time
@@ -9,7 +9,6 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 import nbformat
-from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
@@ -22,7 +21,9 @@ from .launch import NotStartedError, own_kernel, persistently
 CELL_SECONDS = 600
 KERNELS = min(os.cpu_count() or 1, 4)  # at a time
 # Kernels run side by side, and more BLAS threads than cores slow them all.
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
 # Progress depends on the clock, so it must stay out of stored and compared outputs.
 NO_PROGRESS = {PROGRESS: "0"}
 TERMINAL_COLORS = re.compile(r"\x1b\[[0-9;]*m")
@@ -45,7 +46,9 @@ def execute_all(
         started = time.monotonic()
         outcome: NotebookNode | BookError
         try:
-            outcome = persistently(lambda: _execute(path, for_site=for_site))
+            # Windows' default loop cannot watch zmq's sockets.
+            with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+                outcome = persistently(lambda: runner.run(_execute(path, for_site=for_site)))
         except BookError as error:
             outcome = error
         return path, outcome, time.monotonic() - started
@@ -65,7 +68,7 @@ def execute_all(
         raise BookError("\n\n".join(failures))
 
 
-def _execute(path: Path, *, for_site: bool) -> NotebookNode:
+async def _execute(path: Path, *, for_site: bool) -> NotebookNode:
     notebook = read_notebook(path)
     reached = 0
 
@@ -75,7 +78,7 @@ def _execute(path: Path, *, for_site: bool) -> NotebookNode:
 
     client = NotebookClient(
         notebook,
-        km=own_kernel(AsyncKernelManager),
+        km=own_kernel(),
         timeout=CELL_SECONDS,
         record_timing=False,
         store_widget_state=False,
@@ -85,7 +88,12 @@ def _execute(path: Path, *, for_site: bool) -> NotebookNode:
     mode = {DISPLAY: "site" if for_site else "live"}
     environment = ONE_THREAD | dict(os.environ) | NO_PROGRESS | mode
     try:
-        client.execute(cwd=str(path.parent), env=environment, cleanup_kc=True)
+        await client.async_start_new_kernel(cwd=str(path.parent), env=environment)
+        await client.async_start_new_kernel_client()
+    except RuntimeError as error:  # nbclient has no narrower class for this
+        raise NotStartedError(error) from error
+    try:
+        await client.async_execute(cleanup_kc=True)
     except CellExecutionError as error:
         trace = TERMINAL_COLORS.sub("", error.traceback)
         raise BookError(f"{_place(path, reached)} raised {error.ename}:\n{trace}") from error
@@ -93,9 +101,6 @@ def _execute(path: Path, *, for_site: bool) -> NotebookNode:
         raise BookError(f"{_place(path, reached)} ran for over {CELL_SECONDS} s.") from error
     except DeadKernelError as error:
         raise BookError(f"{_place(path, reached)} killed the kernel. Out of memory?") from error
-    except RuntimeError as error:  # nbclient has no narrower class for this
-        atexit.unregister(client._cleanup_kernel)  # it has cleaned up, and would fail a second time
-        raise NotStartedError(error) from error
     for index, cell in enumerate(notebook.cells):
         for output in cell.get("outputs", []):
             if output.get("name") == "stderr":

@@ -7,15 +7,12 @@ from typing import TypeVar
 
 import zmq
 from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import KernelManager
+from jupyter_client.manager import AsyncKernelManager
 
 from .errors import BookError
 
 ATTEMPTS = 3
-# Kernels that share a history file print a complaint when it is locked.
-NO_HISTORY = "--HistoryManager.hist_file=:memory:"
 
-Manager = TypeVar("Manager", bound=KernelManager)
 Result = TypeVar("Result")
 
 
@@ -24,11 +21,11 @@ class NotStartedError(BookError):
         super().__init__(f"a Python kernel could not start: {cause}")
 
 
-def own_kernel(kind: type[Manager]) -> Manager:
+def own_kernel() -> AsyncKernelManager:
     cache_fonts()
     # With no folders to search, "python3" is this interpreter, whatever the user has registered.
     kernels = KernelSpecManager(kernel_dirs=[])
-    manager = kind(kernel_name="python3", kernel_spec_manager=kernels)
+    manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=kernels)
     if zmq.has("curve"):  # without encryption, every kernel prints a warning
         manager.transport_encryption = "auto"
     return manager

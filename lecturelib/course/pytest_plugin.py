@@ -4,42 +4,55 @@ nbval passes a cell whose outputs were cleared, and one that is marked to be ski
 """
 
 import os
-from typing import Any
+from collections.abc import Generator
+from tempfile import TemporaryDirectory
 
-import nbval.kernel
 import pytest
+from nbval.plugin import IPyNbCell, IPyNbFile
 
 from .execution import NO_PROGRESS, ONE_THREAD
-from .launch import NO_HISTORY, NotStartedError, cache_fonts, persistently
+from .launch import NotStartedError, cache_fonts, persistently
 
-NBVAL_START = nbval.kernel.start_new_kernel
+
+class Notebook(IPyNbFile):  # type: ignore[misc]
+    """nbval's notebook, which tries again if its kernel does not start."""
+
+    def setup(self) -> None:
+        persistently(self._start)
+
+    def _start(self) -> None:
+        try:
+            super().setup()
+        except RuntimeError as error:
+            raise NotStartedError(error) from error
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--quick", action="store_true", help="leave out notebooks and slow tests")
 
 
-def pytest_configure() -> None:
+def pytest_configure(config: pytest.Config) -> None:
     os.environ.update(ONE_THREAD | dict(os.environ) | NO_PROGRESS)
+    # Kernels that share a history file print a complaint when it is locked.
+    profile = TemporaryDirectory(ignore_cleanup_errors=True)
+    config.add_cleanup(profile.cleanup)
+    os.environ["IPYTHONDIR"] = profile.name
     cache_fonts()
-    nbval.kernel.start_new_kernel = lambda **options: persistently(lambda: _start(options))
 
 
-def _start(options: dict[str, Any]) -> Any:
-    try:
-        return NBVAL_START(extra_arguments=[NO_HISTORY], **options)
-    except RuntimeError as error:
-        raise NotStartedError(error) from error
-
-
-def _notebook_cell(item: pytest.Item) -> Any:
-    return getattr(item, "cell", None)
+@pytest.hookimpl(wrapper=True)
+def pytest_collect_file() -> Generator[None, list[pytest.Collector], list[pytest.Collector]]:
+    found = yield
+    return [
+        Notebook.from_parent(file.parent, path=file.path) if isinstance(file, IPyNbFile) else file
+        for file in found
+    ]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     for item in items:
-        if _notebook_cell(item) is not None:
+        if isinstance(item, IPyNbCell):
             item.add_marker(pytest.mark.slow)
     if config.getoption("--quick"):
         config.hook.pytest_deselected(items=[i for i in items if i.get_closest_marker("slow")])
@@ -47,15 +60,12 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Any:
-    result = yield  # the cell runs first, because later cells need it
-    cell = _notebook_cell(item)
-    if cell is None or not cell.source.strip():
-        return result
-    if cell.execution_count is None:
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    yield  # the cell runs first, because later cells need it
+    if not isinstance(item, IPyNbCell) or not item.cell.source.strip():
+        return
+    if item.cell.execution_count is None:
         cure = f"python3 run.py refresh {item.path.stem}"
         pytest.fail(f"This cell has no stored outputs to compare. Run: {cure}", pytrace=False)
-    options = getattr(item, "options", {})
-    if options.get("skip") or not options.get("check"):
+    if item.options.get("skip") or not item.options.get("check"):
         pytest.fail("This cell is excused from nbval; every cell must be checked.", pytrace=False)
-    return result
