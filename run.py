@@ -1,23 +1,7 @@
 #!/usr/bin/env python3
-"""Build, test and run the book. The first use installs what it needs into .venv.
+"""Run any command of the book. The first use installs what it needs into .venv.
 
-usage: python3 run.py COMMAND [ARGUMENTS]
-
-  build                  execute the notebooks that changed and write the site to _build/html
-  pdf                    build, and print the whole book to _build/book.pdf
-  lab                    open JupyterLab on the chapters
-  test [--quick]         run the tests and validate every notebook; other arguments go to pytest
-  refresh [NOTEBOOK...]  execute notebooks (all by default) and store their text outputs
-  lint                   run ruff, mypy and import-linter
-  bench [SUITE]          measure speed and memory: library (the default), book or grading
-
-For instructors; add --help to any of these for its options:
-
-  problems               list the problem bank
-  assign NAME ...        write an assignment, with --chapters 4 5 or --problems ID...
-  grade NAME PATH        grade a folder or zip of submissions
-  mark                   mark proofs in the browser
-  handout DIR            write the student's copy of the book
+For the commands, run: python3 run.py --help
 """
 
 # Old interpreters must get as far as the version check.
@@ -31,6 +15,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
@@ -40,8 +25,8 @@ MADE_IN = VENV / "made-in"
 OLDEST_PYTHON = (3, 11)
 BASIC = ("requirements.txt",)
 DEVELOPER = ("requirements.txt", "requirements-dev.txt")
-TEACHING = ("problems", "assign", "grade", "mark", "handout")
-NOT_FOR_STUDENTS = (*TEACHING, "lint", "bench")
+BASIC_EXTRAS = {"book", "lab"}
+LECTURELIB = "import sys, lecturelib.cli.main as m; sys.exit(m.main(sys.argv[2:], sys.argv[1]))"
 # import-linter cannot be run with -m.
 LINT_IMPORTS = "from importlinter.cli import lint_imports_command as run; run(['--no-cache'])"
 # Unless it is told that all is well, this ends a process and its children when its input closes.
@@ -53,6 +38,60 @@ if not os.read(0, 1):
     else:
         os.killpg(int(sys.argv[1]), 9)
 """
+
+
+class Tool(NamedTuple):
+    """A command that only this folder has. Python runs its steps; the first gets the arguments."""
+
+    text: str
+    extra: str
+    steps: list[list[str]]
+    for_students: bool = False
+
+
+TOOLS = {
+    "lab": Tool(
+        "open JupyterLab on the chapters",
+        "lab",
+        [["-m", "jupyterlab", str(ROOT / "chapters")]],
+        for_students=True,
+    ),
+    "test": Tool(
+        "run the tests and every notebook; --quick leaves out the slow ones",
+        "dev",
+        [["-m", "pytest"]],
+        for_students=True,
+    ),
+    "lint": Tool(
+        "run ruff, import-linter, deptry and mypy",
+        "dev",
+        [
+            ["-m", "ruff", "check"],
+            ["-m", "ruff", "format", "--check"],
+            ["-c", LINT_IMPORTS],
+            ["-m", "deptry", "lecturelib", "chapters", "exercises"],
+            # These may use the dev extra, and need not use every package.
+            [
+                "-m",
+                "deptry",
+                "tests",
+                "benchmarks",
+                ".ci",
+                "--exclude=^$",
+                "--ignore=DEP002,DEP004",
+            ],
+            ["-m", "mypy"],
+        ],
+    ),
+    "bench": Tool(
+        "measure a suite: library (the default), book, grading or accuracy",
+        "dev",
+        [["-m", "benchmarks"]],
+    ),
+    "pins": Tool(
+        "check that the pins have wheels for every laptop", "dev", [[".ci/check_pins.py"]]
+    ),
+}
 
 
 class SetupError(Exception):
@@ -169,25 +208,21 @@ def adopt_venv() -> None:
         raise SetupError(f"{VENV} has no pip, and Python could not add it (see above). {advice}")
 
 
-def install(requirements: str) -> None:
-    say(f"Installing {requirements} (once; this can take a few minutes) ...")
+def install(needed: tuple[str, ...]) -> None:
+    """Install the last of these files, which includes the others."""
+    say(f"Installing {needed[-1]} (once; this can take a few minutes) ...")
     # An install that was cut short can leave packages that look complete and are not.
-    mend = UNFINISHED.exists()
+    mend = ["--force-reinstall"] if UNFINISHED.exists() else []
     UNFINISHED.touch()
+    # pip follows the user's mirror, and compiles the bytecode that a sandbox could not store.
     pip = (PYTHON, "-m", "pip", "--disable-pip-version-check", "install")
-    uv: tuple[str | Path, ...] = (PYTHON, "-m", "uv", "pip", "install", "--python", PYTHON)
-    if requirements not in BASIC:
-        uv += ("--compile-bytecode",)  # confined code cannot store it, and would pay each time
-    arguments = ("-r", requirements, *(["--force-reinstall"] if mend else []))
-    # uv is much faster, but only pip knows about a mirror set in pip's own configuration.
-    if not (succeeds(*pip, "--quiet", "uv") and succeeds(*uv, *arguments)):
-        say("The fast installer failed. Trying pip ...")
-        if not succeeds(*pip, *arguments):
-            raise SetupError(
-                f"pip could not install {requirements}; its message is above. "
-                "The usual causes are no network and a full disk."
-            )
-    stamp_path(requirements).write_text(stamp(requirements), encoding="utf-8")
+    if not succeeds(*pip, "-r", needed[-1], *mend):
+        raise SetupError(
+            f"pip could not install {needed[-1]}; its message is above. "
+            "The usual causes are no network and a full disk."
+        )
+    for requirements in needed:
+        stamp_path(requirements).write_text(stamp(requirements), encoding="utf-8")
     UNFINISHED.unlink()
 
 
@@ -201,38 +236,29 @@ def prepare(needed: tuple[str, ...]) -> None:
         adopt_venv()
     elif is_stale or not runs("import pip.__main__"):
         create_venv()
-    for requirements in needed:
-        if not is_installed(requirements):
-            install(requirements)
+    if not all(map(is_installed, needed)):
+        install(needed)
 
 
-def plan(command: str, arguments: list[str]) -> tuple[tuple[str, ...], list[list[str]]] | None:
-    """Return the requirements that a command needs and Python's arguments for each of its steps."""
-    if command == "build":
-        return BASIC, [["-m", "lecturelib", "build", str(ROOT), *arguments]]
-    if command == "pdf":
-        return DEVELOPER, [["-m", "lecturelib", "pdf", str(ROOT), *arguments]]
-    if command == "bench":
-        return DEVELOPER, [["-m", "benchmarks", *arguments]]
-    if command == "refresh":
-        # The work is done from ROOT, so pin down paths that are relative to the caller.
-        named = [str(Path(name).resolve()) if Path(name).is_file() else name for name in arguments]
-        return BASIC, [["-m", "lecturelib", "refresh", *named]]
-    if command in ("assign", "grade", "mark"):
-        # The folder that git ignores, wherever this is run from. A later --course overrides it.
-        arguments = ["--course", str(ROOT / "course"), *arguments]
-    if command in TEACHING:
-        needed = BASIC if command == "handout" else DEVELOPER
-        # Paths given to these commands are the caller's. -P keeps that folder's modules unimported.
-        return needed, [["-P", "-m", "lecturelib", command, *arguments]]
-    if command == "lab":
-        return BASIC, [["-m", "jupyterlab", str(ROOT / "chapters"), *arguments]]
-    if command == "test":
-        return DEVELOPER, [["-m", "pytest", *arguments]]
-    if command == "lint":
-        ruff = [["-m", "ruff", "check", *arguments], ["-m", "ruff", "format", "--check"]]
-        return DEVELOPER, [*ruff, ["-c", LINT_IMPORTS], ["-m", "mypy"]]
-    return None
+def plan(arguments: list[str]) -> tuple[tuple[str, ...], list[list[str]], Path]:
+    """Return a command's requirements, Python's arguments for each step, and the last's folder."""
+    sys.path.insert(0, str(ROOT))
+    from lecturelib.cli.arguments import CommandLine
+    from lecturelib.course.errors import BookError
+
+    commands = CommandLine("run.py", ROOT)
+    for name, (text, extra, _, for_students) in TOOLS.items():
+        commands.add(name, text, extra, for_students=for_students, passes_on=True, has_help=False)
+    try:
+        options = commands.parse(["--help"] if arguments in ([], ["help"]) else arguments)
+    except BookError as error:
+        raise SystemExit(f"run.py: {error}") from None
+    needed = BASIC if {*options.extras} <= BASIC_EXTRAS else DEVELOPER
+    if options.command in TOOLS:
+        first, *others = TOOLS[options.command].steps
+        return needed, [[*first, *arguments[1:]], *others], ROOT
+    # The paths given to lecturelib are the caller's. -P keeps that folder's modules unimported.
+    return needed, [["-P", "-c", LECTURELIB, str(ROOT), *arguments]], Path()
 
 
 def hand_over(step: list[str], folder: Path) -> int:
@@ -254,22 +280,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         say(f"The book needs Python 3.11 or later; this is {sys.version.split()[0]}.")
         return 1
-    if not arguments or arguments[0] in ("-h", "--help", "help"):
-        print(__doc__)
-        return 0
-    planned = plan(arguments[0], arguments[1:])
-    if planned is None:
-        say(f"Unknown command {arguments[0]!r}.\n\n{__doc__}")
-        return 2
-    if (
-        arguments[0] in NOT_FOR_STUDENTS
-        and not (ROOT / "lecturelib/classroom/__init__.py").exists()
-    ):
-        say(
-            f"This is the student's copy of the book. {arguments[0]!r} needs the instructor's copy."
-        )
-        return 1
-    needed, steps = planned
+    needed, steps, folder = plan(arguments)
     try:
         prepare(needed)
     except (SetupError, OSError) as error:
@@ -283,7 +294,7 @@ def main(arguments: list[str]) -> int:
             return 1
     except KeyboardInterrupt:
         return 130
-    return hand_over(steps[-1], Path() if arguments[0] in TEACHING else ROOT)
+    return hand_over(steps[-1], folder)
 
 
 if __name__ == "__main__":

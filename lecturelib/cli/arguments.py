@@ -1,29 +1,83 @@
-"""The arguments of the ``lecturelib`` command."""
+"""Every command, with its arguments and the extras that it needs.
+
+run.py reads this before anything is installed, so it may import only the standard library.
+"""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 from pathlib import Path
 
+from .. import __version__
+from ..course.errors import BookError
+from ..course.manifest import is_student_copy
 
-def parse(arguments: list[str] | None) -> Namespace:
-    parser = ArgumentParser(
-        prog="lecturelib", description="Work with the book Stability, Generalization and Privacy."
-    )
-    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
 
-    def command(name: str, text: str) -> ArgumentParser:
-        return commands.add_parser(name, help=text, description=text)
+class CommandLine:
+    """The commands of `program`. They look for the book and the course in `root`."""
 
-    new = command("new", "write out the book's sources, never over a file")
+    def __init__(self, program: str, root: Path) -> None:
+        self._parser = ArgumentParser(
+            program,
+            description="Work with the book Stability, Generalization and Privacy.",
+            epilog="Add --help to a command for its options.",
+        )
+        self._parser.add_argument("--version", action="version", version=__version__)
+        self._parser.set_defaults(root=root)
+        self._commands = self._parser.add_subparsers(
+            required=True, dest="command", metavar="COMMAND"
+        )
+        _add_book_commands(self, root)
+        _add_teaching_commands(self, root)
+
+    def add(
+        self,
+        name: str,
+        text: str,
+        *extras: str,
+        for_students: bool = False,
+        passes_on: bool = False,
+        has_help: bool = True,
+    ) -> ArgumentParser:
+        """Add a command that needs one of the `extras`. It `passes_on` what it does not know."""
+        command = self._commands.add_parser(name, help=text, description=text, add_help=has_help)
+        command.set_defaults(extras=extras, for_students=for_students, passes_on=passes_on)
+        return command
+
+    def parse(self, arguments: list[str]) -> Namespace:
+        command = self._commands.choices.get(arguments[0]) if arguments else None
+        if command and not command.get_default("for_students") and is_student_copy():
+            raise BookError(
+                f"this is the student's copy of the book. '{arguments[0]}' needs the "
+                "instructor's copy."
+            )
+        options, rest = self._parser.parse_known_args(arguments)
+        if options.command == "grade" and options.path is None and rest and rest[0][:1] != "-":
+            options.path = Path(rest.pop(0))  # argparse misses an optional positional after a flag
+        if rest and not options.passes_on:
+            self._parser.error(f"unrecognized arguments: {' '.join(rest)}")
+        options.jupyter = rest
+        return options
+
+
+def parse(arguments: list[str], root: Path = Path()) -> Namespace:
+    return CommandLine("lecturelib", root).parse(arguments)
+
+
+def _add_book_commands(commands: CommandLine, root: Path) -> None:
+    add = partial(commands.add, for_students=True)
+    new = add("new", "write out the book's sources, never over a file")
     new.add_argument("directory", type=Path, metavar="DIR")
 
     for build in (
-        command("build", "execute what changed and write DIR/_build/html"),
-        command("pdf", "build the site and print it to DIR/_build/book.pdf"),
+        add("build", "execute what changed and write the site to _build/html", "book"),
+        add("pdf", "build the site and print it to _build/book.pdf", "pdf"),
     ):
-        build.add_argument("directory", type=Path, nargs="?", default=Path(), metavar="DIR")
+        build.add_argument(
+            "directory", type=Path, nargs="?", default=root, metavar="DIR", help="the book's folder"
+        )
         _add_hiding(build)
 
-    refresh = command("refresh", "execute notebooks and store their text outputs")
+    refresh = add("refresh", "execute notebooks and store their text outputs", "book")
     refresh.add_argument(
         "notebooks",
         nargs="*",
@@ -31,23 +85,26 @@ def parse(arguments: list[str] | None) -> Namespace:
         help="a path, or the start of a name, such as 10; by default, all chapters and the bank",
     )
 
-    handout = command("handout", "write the student's copy of the book, without the bank")
+
+def _add_teaching_commands(commands: CommandLine, root: Path) -> None:
+    add = commands.add
+    handout = add("handout", "write the student's copy of the book, without the bank", "book")
     handout.add_argument("directory", type=Path, metavar="DIR")
     _add_hiding(handout)
 
-    problems = command("problems", "list the problem bank")
+    problems = add("problems", "list the problem bank", "grade", "book")
     problems.add_argument("--check", action="store_true", help="try the answers against the tests")
     _add_selection(problems)
     _add_limits(problems)
 
-    assign = command("assign", "write a notebook for students, and its answer key")
+    assign = add("assign", "write a notebook for students, and its answer key", "grade")
     assign.add_argument("name", metavar="NAME")
     assign.add_argument("--force", action="store_true", help="replace an assignment of this name")
     _add_selection(assign)
-    _add_course(assign)
+    _add_course(assign, root)
     _add_limits(assign)
 
-    grade = command("grade", "grade submissions; write grades.csv and feedback pages")
+    grade = add("grade", "grade submissions; write grades.csv and feedback pages", "grade")
     grade.add_argument("name", metavar="NAME")
     grade.add_argument(
         "path",
@@ -69,19 +126,11 @@ def parse(arguments: list[str] | None) -> Namespace:
         action="store_true",
         help="run students' code with your own rights, where no sandbox can be had",
     )
-    _add_course(grade)
+    _add_course(grade, root)
     _add_limits(grade)
 
-    mark = command("mark", "open nbgrader's formgrader; other options go to the Jupyter server")
-    _add_course(mark)
-
-    options, rest = parser.parse_known_args(arguments)
-    if options.command == "grade" and options.path is None and rest and rest[0][:1] != "-":
-        options.path = Path(rest.pop(0))  # argparse misses an optional positional after a flag
-    if rest and options.command != "mark":
-        parser.error(f"unrecognized arguments: {' '.join(rest)}")
-    options.jupyter = rest
-    return options
+    text = "mark proofs in the browser; other options go to the Jupyter server"
+    _add_course(add("mark", text, "grade", passes_on=True), root)
 
 
 def _add_hiding(parser: ArgumentParser) -> None:
@@ -98,9 +147,9 @@ def _add_selection(parser: ArgumentParser) -> None:
     parser.add_argument("--bank", type=Path, metavar="DIR", help="by default, exercises")
 
 
-def _add_course(parser: ArgumentParser) -> None:
+def _add_course(parser: ArgumentParser, root: Path) -> None:
     text = "the folder of assignments, submissions and grades; by default, course"
-    parser.add_argument("--course", type=Path, default="course", metavar="DIR", help=text)
+    parser.add_argument("--course", type=Path, default=root / "course", metavar="DIR", help=text)
 
 
 def _add_limits(parser: ArgumentParser) -> None:

@@ -1,4 +1,4 @@
-"""The command line, the site's Sphinx extension and the notebook checks.
+"""The build, the site's Sphinx extension and the notebook checks.
 
 Use them through the ``lecturelib`` command; this package has no public Python names.
 """

@@ -28,7 +28,7 @@ def find_notebooks(names: list[str], root: Path) -> list[Path]:
     found: list[Path] = []
     for name in names or [""]:
         starting = [path for path in available if path.name.startswith(name)]
-        matches = [Path(name)] if Path(name).is_file() else starting
+        matches = [path for path in (Path(name), root / name) if path.is_file()][:1] or starting
         if not matches:
             known = ", ".join(dict.fromkeys(path.stem for path in available)) or "none here"
             raise BookError(

@@ -2,12 +2,14 @@
 
 import importlib.util
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+import lecturelib
 from lecturelib.cli.arguments import parse
-from lecturelib.course.files import write_file
 
 
 class Machine:
@@ -37,10 +39,10 @@ class Machine:
 
 
 @pytest.fixture
-def machine(root, tmp_path):
+def machine(root, tmp_path, monkeypatch):
     for name in ("run.py", "pyproject.toml", "requirements.txt", "requirements-dev.txt"):
         shutil.copy(root / name, tmp_path)
-    write_file(tmp_path / "lecturelib/classroom/__init__.py", "")
+    monkeypatch.setattr(sys, "path", [*sys.path])
     spec = importlib.util.spec_from_file_location("run", tmp_path / "run.py")
     script = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(script)
@@ -83,15 +85,29 @@ def test_an_environment_whose_making_was_interrupted_is_still_ours_to_remake(mac
     assert machine.commands[0].startswith("-m venv")
 
 
-def test_pip_takes_over_from_uv(machine):
-    machine.broken = ("-m uv",)
-    assert machine.run("build") == 0
-    assert machine.installs()[-1].startswith("-m pip")
+@pytest.mark.parametrize(
+    ("command", "requirements"),
+    [
+        *((name, "requirements.txt") for name in ("lab", "refresh", "handout copy", "new copy")),
+        *((name, "requirements-dev.txt") for name in ("pdf", "problems", "mark", "lint", "bench")),
+    ],
+)
+def test_a_command_gets_its_packages_in_one_install(machine, command, requirements):
+    machine.run(*command.split())
+    assert [line.split()[-1] for line in machine.installs()] == [requirements]
+    machine.run("build")
+    assert machine.installs() == []
+
+
+@pytest.mark.parametrize("arguments", ["--help", "--version", "-k a -- b", "-n0 tests --quick"])
+def test_a_tool_gets_its_arguments_as_they_were_typed(machine, arguments):
+    machine.run("test", *arguments.split())
+    assert machine.commands[-1] == f"-m pytest {arguments}"
 
 
 @pytest.mark.parametrize(
     ("fault", "value", "message"),
-    [("broken", ("-m uv", "-m pip"), "could not install"), ("interruption", " -r ", "interrupted")],
+    [("broken", ("-m pip",), "could not install"), ("interruption", " -r ", "interrupted")],
 )
 def test_an_unfinished_set_up_says_why_and_the_next_run_mends_it(
     machine, capsys, fault, value, message
@@ -99,20 +115,42 @@ def test_an_unfinished_set_up_says_why_and_the_next_run_mends_it(
     setattr(machine, fault, value)
     assert machine.run("build") != 0
     assert message in capsys.readouterr().err
-    assert not any(line.startswith("-m lecturelib") for line in machine.commands)
+    assert not any("lecturelib.cli" in line for line in machine.commands)
     setattr(machine, fault, ())
     assert machine.run("build") == 0
     assert "--force-reinstall" in machine.installs()[0]
 
 
-def test_the_course_folder_is_the_ignored_one_unless_another_is_named(machine):
-    script = machine.script
-    for extra, folder in (([], script.ROOT / "course"), (["--course", "mine"], Path("mine"))):
-        _, [step] = script.plan("grade", ["hw1", *extra])
-        assert parse(step[step.index("grade") :]).course == folder
+def test_the_book_and_the_course_are_beside_run_py_unless_others_are_named(machine):
+    root = machine.script.ROOT
+
+    def options(*arguments):
+        _, [step], _ = machine.script.plan(list(arguments))
+        given_root, *given = step[step.index("-c") + 2 :]
+        return parse(given, Path(given_root))
+
+    assert options("grade", "hw1").course == root / "course"
+    assert options("grade", "hw1", "--course", "mine").course == Path("mine")
+    assert options("build").directory == options("refresh").root == root
 
 
-def test_an_unknown_command_installs_nothing(machine, capsys):
-    assert machine.run("biuld") == 2
+@pytest.mark.parametrize("slip", ["biuld", "build --hide-answers", "assign"])
+def test_a_slip_in_a_command_installs_nothing(machine, capsys, slip):
+    with pytest.raises(SystemExit, match="2"):
+        machine.run(*slip.split())
     assert machine.commands == []
-    assert "'biuld'" in capsys.readouterr().err
+    assert slip.split()[-1] in capsys.readouterr().err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("", ["build", "lab", "grade", "accuracy"]),
+        ("grade --help", ["--roster"]),
+        ("--version", [lecturelib.__version__]),
+    ],
+)
+def test_help_needs_no_package(root, tmp_path, arguments, words):
+    command = [sys.executable, "-I", "-S", root / "run.py", *arguments.split()]
+    output = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert all(word in output for word in words)

@@ -1,6 +1,7 @@
-"""run.py with real environments and processes. A stand-in takes the installers' place."""
+"""run.py with real environments and processes. A stand-in takes pip's place."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 from lecturelib.course.files import write_file
+from lecturelib.course.manifest import library_files
 from lecturelib.course.sources import TOOLS
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="uses links and signals")
@@ -22,10 +24,10 @@ SLEEP = "import os, pathlib, time; pathlib.Path(f'{os.getpid()}.pid').touch(); t
 def folder(root, tmp_path):
     """A copy of run.py. `python -m NAME` finds the stand-ins beside it before anything else."""
     folder = tmp_path.resolve() / "book"
-    for name in TOOLS:
-        write_file(folder / name, (root / name).read_bytes())
-    for module in ("pip", "uv"):
-        write_file(folder / f"{module}.py", "")
+    for path in [*library_files(), *(root / name for name in TOOLS)]:
+        (folder / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / path.relative_to(root))
+    write_file(folder / "pip.py", "")
     write_file(folder / "jupyterlab.py", "import sys; print('lab in', sys.prefix)")
     return folder
 
@@ -123,7 +125,7 @@ def test_ending_run_py_ends_what_it_started(folder, stage, name):
     users_environment(folder / ".venv")
     if stage == "install":  # an installer has children of its own
         write_file(
-            folder / "uv.py", f"import subprocess; subprocess.run(['python', '-c', {SLEEP!r}])"
+            folder / "pip.py", f"import subprocess; subprocess.run(['python', '-c', {SLEEP!r}])"
         )
     else:
         write_file(folder / "jupyterlab.py", SLEEP)

@@ -47,17 +47,31 @@ def test_the_import_contracts_catch_each_kind_of_breach(tmp_path):
         ("sgd", "pandas"),
         ("bounds", "lecturelib.convex"),
         ("stability", "lecturelib.bounds"),
+        ("display", "sklearn.base"),
     ):
         write_file(tmp_path / "lecturelib" / package / "breach.py", f"import {imported}")
     command = [sys.executable, "-X", "utf8", "-c", runpy.run_path(ROOT / "run.py")["LINT_IMPORTS"]]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
     assert result.returncode == 1
-    assert " 4 broken" in result.stdout
+    assert " 5 broken" in result.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("folder", "package"), [("lecturelib", "hypothesis"), ("chapters", "jedi"), ("tests", "jedi")]
+)
+def test_lint_catches_a_package_that_is_installed_but_not_declared(tmp_path, folder, package):
+    write_file(tmp_path / "pyproject.toml", (ROOT / "pyproject.toml").read_bytes())
+    write_file(tmp_path / folder / "breach.py", f"import {package}")
+    steps = runpy.run_path(ROOT / "run.py")["TOOLS"]["lint"].steps
+    (step,) = [step for step in steps if "deptry" in step and folder in step]
+    result = subprocess.run([sys.executable, *step], cwd=tmp_path, capture_output=True)
+    assert f"'{package}' imported but".encode() in result.stderr
 
 
 def test_importing_the_mathematics_loads_no_plotting_or_jupyter():
     program = (
         "import sys; from lecturelib import bounds, datasets, logistic, privacy\n"
-        "print({'matplotlib', 'IPython', 'sphinx'} & {*sys.modules})"
+        "print({'matplotlib', 'IPython', 'sphinx', 'sklearn'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"

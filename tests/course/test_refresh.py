@@ -7,6 +7,7 @@ from lecturelib.course.refresh import find_notebooks, refresh
 def test_notebooks_are_found_by_path_or_prefix(book):
     homework = book.notebook("07_homework", "# A student's work, which the contents do not name")
     assert find_notebooks([str(homework)], book.root) == [homework]
+    assert find_notebooks(["chapters/07_homework.ipynb"], book.root) == [homework]
     assert find_notebooks([], book.root) == [book.sums, book.plots]
     assert find_notebooks(["07", str(book.sums)], book.root) == [book.sums]
     with pytest.raises(BookError, match=r"'99'.*07_sums, b_plots"):
