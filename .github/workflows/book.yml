@@ -26,31 +26,53 @@ jobs:
       # The runner has Chrome already, and Ubuntu's Chromium is only a snap.
       CHROMIUM: google-chrome
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
       - run: .ci/run
       - if: inputs.publish && inputs.hide_solutions
         run: python3 run.py build --hide-solutions
       - if: inputs.publish
-        uses: actions/upload-pages-artifact@v3
+        uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
-  quick:
+  laptops:
     strategy:
       fail-fast: false
       matrix:
-        os: [windows-latest, macos-latest]
+        include:
+          - { os: windows-latest, python: "3.12" }
+          - { os: windows-11-arm, python: "3.13" }
+          - { os: macos-latest, python: "3.14" }
+          - { os: macos-15-intel, python: "3.12" }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 30
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
-          python-version: "3.12"
-      - run: python run.py test --quick
+          python-version: ${{ matrix.python }}
+      - name: Kernels, under nbval, refresh and the build
+        run: >-
+          python run.py test chapters/setup.ipynb chapters/10_logistic_regression.ipynb
+          tests/course/test_launch.py tests/course/test_refresh.py
+          tests/book/test_gates.py tests/book/test_build.py
+      - if: ${{ !cancelled() }}
+        run: python run.py test --quick
+
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: pip install "$(grep '^uv==' requirements-dev.txt)"
+      - run: .ci/lowest
+      - run: .ci/lowest tests/course/test_launch.py tests/book/test_gates.py tests/book/test_build.py
 
   publish:
     if: inputs.publish
@@ -64,4 +86,4 @@ jobs:
       url: ${{ steps.deployment.outputs.page_url }}
     steps:
       - id: deployment
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
