@@ -62,6 +62,8 @@ def test_the_import_contracts_catch_each_kind_of_breach(tmp_path):
 )
 def test_lint_catches_a_package_that_is_installed_but_not_declared(tmp_path, folder, package):
     write_file(tmp_path / "pyproject.toml", (ROOT / "pyproject.toml").read_bytes())
+    for name in ("lecturelib", "chapters", "exercises", "tests", "benchmarks", ".ci"):
+        (tmp_path / name).mkdir()
     write_file(tmp_path / folder / "breach.py", f"import {package}")
     steps = runpy.run_path(ROOT / "run.py")["TOOLS"]["lint"].steps
     (step,) = [step for step in steps if "deptry" in step and folder in step]
