@@ -42,13 +42,10 @@ def install() -> None:
         str(FOLDER),
         *requirements(),
     ]
-    # uv is much faster, but only pip knows about a mirror set in pip's own configuration.
-    for installer in (["uv", "pip", "install", "--python", sys.executable], ["pip", "install"]):
-        shutil.rmtree(FOLDER, ignore_errors=True)
-        if subprocess.run([sys.executable, "-m", *installer, *arguments]).returncode == 0:
-            stamp.write_text(wanted, encoding="utf-8")
-            return
-    raise BenchmarkError(f"{NAME} could not be installed (see above). Is there a network?")
+    shutil.rmtree(FOLDER, ignore_errors=True)
+    if subprocess.run([sys.executable, "-m", "pip", "install", *arguments]).returncode:
+        raise BenchmarkError(f"{NAME} could not be installed (see above). Is there a network?")
+    stamp.write_text(wanted, encoding="utf-8")
 
 
 @contextmanager
