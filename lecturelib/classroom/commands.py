@@ -49,7 +49,7 @@ def run_grade(options: Namespace) -> None:
         sheet.require_untyped(gradebook)
         roster = _roster(assignment, options)
         if options.path:
-            receive(assignment, options.path, options.student)
+            receive(assignment, options.path, options.student, roster)
         elif not read_records(assignment):
             raise BookError(f"{assignment.name} has no submissions yet. Give their folder or zip.")
         limits = read_limits(assignment).changed(options.timeout, options.memory)

@@ -67,7 +67,7 @@ def grade(
             and record.run.digest == run_digest(shared, content(record))
             and record.run.was_confined >= is_confined
             and record.run.scores == entered.get(record.student)  # a backup may be older
-            and assignment.notebook("autograded", record.student).is_file()
+            and _graded(assignment, record) is not None
         )
 
     def run(record: Record, bench: Bench) -> Outcome:
@@ -122,6 +122,14 @@ def _as_finished(
             yield running.pop(future), future
 
 
+def _graded(assignment: Assignment, record: Record) -> NotebookNode | None:
+    """Return the notebook as it was last graded. One that is lost or damaged is made again."""
+    try:
+        return read_notebook(assignment.notebook("autograded", record.student))
+    except (FileNotFoundError, BookError):
+        return None
+
+
 def _secrets(assignment: Assignment) -> list[Path]:
     """Return a file of the course, and one of the bank if it lies beside the library."""
     bank = sorted(PACKAGE.parent.glob("exercises/*.ipynb"))
@@ -171,8 +179,7 @@ def _store(
         record.refusal = error.note
         save_record(assignment, record)
         return sentences([error.note])
-    path = assignment.notebook("autograded", record.student)
-    before = read_notebook(path) if path.is_file() else None
+    path, before = assignment.notebook("autograded", record.student), _graded(assignment, record)
     store_marks(gradebook, assignment.name, record.student, run.scores, notebook, before)
     write_file(path, notebook_text(notebook).encode(errors="replace"))
     record.run = run

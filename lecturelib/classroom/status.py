@@ -64,6 +64,7 @@ class Status(StrEnum):
     MAY_BE_SAME = auto()
     NOT_ON_ROSTER = auto()
     FITS_SEVERAL = auto()
+    SENT_AS = auto()
 
     # Format 1 stored sentences. The detail is one of them.
     SENTENCE = auto()

@@ -120,6 +120,12 @@ def test_a_typed_mark_is_never_reverted(course, old, new, said):
     assert course.sheet.read_bytes() == typed
 
 
+def test_marks_in_a_new_column_are_not_dropped(course):
+    heading, *rows = course.sheet.read_text(encoding="utf-8").splitlines()
+    course.sheet.write_text("\n".join([f"{heading},bonus", *(f"{row},3" for row in rows)]), "utf-8")
+    assert "bonus: 3" in course.call("grade", "hw1", status=1)
+
+
 def test_a_typed_mark_is_accepted_once_it_has_been_given(course):
     course.sheet.write_bytes(course.sheet.read_bytes().replace(b"3,4,0,7", b"3,4,5,12"))
     course.give("007", "prove-even_proof", 5)

@@ -22,7 +22,8 @@ from lecturelib.classroom.status import Note, Status
 pytestmark = pytest.mark.slow
 
 SETUP = """\
-import dataclasses, numpy as np
+import collections, dataclasses, datetime, enum, numpy as np
+Side = enum.Enum("Side", "LEFT RIGHT")
 @dataclasses.dataclass
 class Point:
     x: float
@@ -147,6 +148,35 @@ SOUND = {
         "def f(table): return table.groupby('k').v.sum()",
         "import pandas as pd\nassert (f(pd.DataFrame({'k': ['a', 'a'], 'v': [1, 2]})) == 3).all()",
     ),
+    "index": (
+        "def f(table, by): return table.groupby(by).v.sum()",
+        "import pandas as pd\ntable = pd.DataFrame({'k': [7, 7], 'j': [1, 1], 'v': [1, 2]})\n"
+        "for by in ('k', ['j', 'k']): assert f(table, by).reset_index().k[0] == 7",
+    ),
+    "counters": (
+        "def f(c, d):\n    c['z'] += 1; d['k'].append(1); return c + c",
+        "c, d = collections.Counter('aab'), collections.defaultdict(list)\n"
+        "assert f(c, d).most_common(1) == [('a', 4)] and c['z'] == 1 and d == {'k': [1]}",
+    ),
+    "queues": (
+        "def f(q, o):\n    q.append(3); o.move_to_end(1); return o.keys()",
+        "q, o = collections.deque([1, 2], 2), collections.OrderedDict({1: 0, 2: 0})\n"
+        "assert f(q, o) == {1, 2} and q == collections.deque([2, 3]) and list(o) == [2, 1]",
+    ),
+    "dates": (
+        "def f(day): return day + datetime.timedelta(1)",
+        "for day in (datetime.date, datetime.datetime):\n"
+        "    assert f(day(2020, 1, 31)) == day(2020, 2, 1)",
+    ),
+    "enumeration": (
+        "def f(side): return Side.RIGHT if side is Side.LEFT else None",
+        "assert f(Side.LEFT) is Side.RIGHT",
+    ),
+    "mask": (
+        "def f(a): return a - a.mean()",
+        "assert f(np.ma.array([1, 3, 99], mask=[0, 0, 1])).tolist() == [-1, 1, None]",
+    ),
+    "polynomial": ("f = lambda: np.poly1d([1, 2])", "assert f() == np.poly1d([1, 2])"),
     "threads": (
         "from concurrent.futures import ThreadPoolExecutor as Pool\n"
         "def f(g): return sum(Pool(4).map(g, range(50)))",
@@ -203,6 +233,19 @@ def test_an_answer_cannot_look_inside_what_a_test_hands_it(bench, prying):
     test = f"{ORACLE}f(lambda: oracle, oracle, (x for x in [7]))"
     (result,) = judged(bench, f"def f(g, o, i): {prying}", test)
     assert result.failure == Note(Status.RAISED, "AttributeError")
+
+
+def test_an_answer_that_seeds_nothing_draws_the_same_in_every_run(bench):
+    solution = "def f(): return np.random.default_rng().random()"
+    first, second = (
+        judged(bench, solution, "a = f(); assert a != f(); print(a)") for _ in range(2)
+    )
+    assert first[0].failure is None and first[0].outputs == second[0].outputs != []
+
+
+def test_autoreload_is_harmless(bench):
+    cells = judged(bench, "f = 1", "f", before=["%load_ext autoreload\n%autoreload 2", "x = 1"])
+    assert [(cell.failure, cell.outputs) for cell in cells] == [(None, [])] * len(cells)
 
 
 def test_a_test_that_forgives_errors_does_not_forgive_a_dead_worker(bench):

@@ -73,6 +73,11 @@ def test_a_canvas_id_is_a_person_s_under_a_nickname_too(match, platform):
     assert match('Student,ID\n"Smith, Robert",7', sender) == match("ID\n7", sender) == [[0]]
 
 
+def test_a_short_name_inside_a_stranger_s_is_no_match(match):
+    senders = [Sender(name, "17", platform=Platform.CANVAS) for name in ("collinsamy", "linamy")]
+    assert match("Name,ID\nLi Wei,17", *senders) == [[], []]
+
+
 def test_anonymous_ids_are_matched_with_their_case(match):
     senders = Sender("", "anon_xY12z"), Sender("", "anon_Xy12z"), Sender("anon_xY12z")
     assert match("ID\nanon_Xy12z\nanon_xY12z", *senders) == [[1], [0], [1]]

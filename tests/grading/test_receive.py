@@ -4,6 +4,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from lecturelib.classroom.assignment import Assignment
+from lecturelib.classroom.intake.roster import read_roster
 from lecturelib.classroom.marks.filing import receive
 from lecturelib.classroom.marks.records import read_records
 from lecturelib.classroom.status import Status
@@ -72,3 +73,43 @@ def test_deleting_a_student_s_files_does_not_stop_the_class(course):
     course.assignment.notebook("submitted", "ann").unlink()
     course.run("grade", "hw1", course.folder / "submitted")
     assert [row["status"][:6] for row in course.grades().values()] == ["no not", "graded"]
+
+
+@pytest.mark.parametrize("batches", [("a", "b"), ("a", "a")])
+def test_a_loose_file_does_not_replace_the_work_of_a_namesake_on_the_roster(course, batches):
+    roster = course.root / "roster.csv"
+    roster.write_text("Name,Section\nJo Kim,1\nJo Kim,2\n", encoding="utf-8")
+    papers = {"section 1/Jo Kim.ipynb": course.paper(), "Jo Kim.ipynb": course.paper().also("1")}
+    inboxes = [
+        course.hand_in(dict([paper]), b) for paper, b in zip(papers.items(), batches, strict=True)
+    ]
+    for inbox in inboxes:
+        receive(course.assignment, inbox, roster=read_roster(roster))
+    filed = {
+        course.assignment.notebook("submitted", s).read_bytes()
+        for s in read_records(course.assignment)
+    }
+    assert filed == set(map(bytes, papers.values()))
+
+
+def test_a_section_s_folder_may_say_more(course):
+    names = ("Section 1 - Monday/Ann", "Section 1 - Monday/Bo", "Section 2 - Cy Fox/my work")
+    records = send(course, "a", {f"{name}.ipynb": course.paper() for name in names})
+    assert {record.sender.name for record in records.values()} == {
+        "Ann",
+        "Bo",
+        "Section 2 - Cy Fox",
+    }
+
+
+def test_a_match_by_id_alone_is_remarked_and_a_damaged_copy_is_made_again(course):
+    (course.root / "roster.csv").write_text("Name,ID\nRobert Smith,7\n", encoding="utf-8")
+    send(course, "a", {"smithbob_7_900_hw1.ipynb": course.paper()})
+    course.run("grade", "hw1", "--roster", "roster.csv")
+    course.assignment.notebook("autograded", "smithbob_7").write_bytes(b"")
+    course.run("grade", "hw1")
+    (row,) = course.grades().values()
+    assert (row["total"], row["status"]) == (
+        "7",
+        "graded; matched by id alone, and sent as smithbob",
+    )

@@ -5,7 +5,7 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_raw_cell
 
 from lecturelib.classroom.assignment import Assignment
 from lecturelib.classroom.cells import failure_of, grade_id, is_graded, is_test
@@ -80,7 +80,18 @@ def helper_in_a_test_s_cell(course):
     return course.paper().answer(HELPED).answer(HELPER, "do-double_test2")
 
 
+def draft_switched_off(course):
+    paper = course.paper()
+    draft = {**paper.cell("do-double_answer1"), "source": "def double(x):\n    return x"}
+    return paper.insert(
+        "do-double_answer1", new_raw_cell(draft["source"], metadata=draft["metadata"])
+    )
+
+
 RIGHT = [
+    draft_switched_off,
+    lambda course: at_end(course.paper().answer("def double(x):\n    pass"), DOUBLE),
+    lambda course: at_end(course.paper().answer(f"helper = abs\n{HELPED}"), HELPER),
     answer_moved_down,
     problems_swapped,
     helper_name_reused,
@@ -127,6 +138,20 @@ def test_an_editor_s_badge_is_no_answer(course):
     work = read_work(bytes(at_end(course.blank(), new_markdown_cell(DEEPNOTE))), course.notebooks)
     assert work.effort is Effort.NONE
     assert Note(Status.NOT_ANSWERED, problem="prove-even") in work.notes
+
+
+def test_a_proof_above_its_heading_reaches_the_marker(course):
+    paper = course.blank().insert("do-square_test1", new_markdown_cell("One factor is even."))
+    assert (
+        read_work(bytes(paper), course.notebooks).notebook.cells[-2].source == "One factor is even."
+    )
+
+
+def test_deleting_the_prompt_is_no_answer(course):
+    blank = course.blank().cell("do-double_answer1").source
+    paper = course.blank().answer(blank.replace("    # YOUR CODE HERE\n", ""))
+    assert bytes(paper) != bytes(course.blank())
+    assert read_work(bytes(paper), course.notebooks).effort is Effort.NONE
 
 
 def test_a_notebook_released_under_another_name_is_noticed(course):

@@ -12,7 +12,7 @@ from ..status import Note, Status, Unusable
 from .inbox import File, notebooks_within
 from .notebook import read_submission
 from .restore import Effort, Work, restore
-from .senders import Sender, by_sender, copy_number
+from .senders import IsShared, Sender, by_sender, copy_number
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def read_work(content: bytes, notebooks: Notebooks) -> Work:
 
 
 def deliveries(
-    files: list[File], path: Path, notebooks: Notebooks, student: str | None
+    files: list[File], path: Path, notebooks: Notebooks, student: str | None, is_shared: IsShared
 ) -> Iterator[Delivery]:
     """`files` came from `path`. If `student` is given, they are all that student's."""
 
@@ -46,7 +46,9 @@ def deliveries(
 
     if not files:
         raise BookError(f"there are no submissions in {path}.")
-    groups = {Sender(student): files} if student else _grouped(files, notebooks.name, path)
+    groups = (
+        {Sender(student): files} if student else _grouped(files, notebooks.name, path, is_shared)
+    )
     for sender, sent in groups.items():
         candidates = [candidate for file in sent for candidate in _candidates(file, notebooks)]
         best, *others = sorted(candidates, key=merit, reverse=True)
@@ -55,8 +57,10 @@ def deliveries(
         yield Delivery(sender, best, others)
 
 
-def _grouped(files: list[File], assignment: str, path: Path) -> dict[Sender, list[File]]:
-    groups, strays = by_sender(files, assignment, path.resolve().as_posix())
+def _grouped(
+    files: list[File], assignment: str, path: Path, is_shared: IsShared
+) -> dict[Sender, list[File]]:
+    groups, strays = by_sender(files, assignment, path.resolve().as_posix(), is_shared)
     if not groups:
         raise BookError(f"there are no submissions in {path}.")
     if len(groups) == 1 and next(iter(groups)).is_nameless:

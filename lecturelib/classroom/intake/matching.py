@@ -47,6 +47,17 @@ def match_roster(senders: Mapping[str, Sender], roster: list[Enrolled]) -> dict[
     }
 
 
+def is_shared_name(name: str, roster: list[Enrolled]) -> bool:
+    return sum(name_key(name) in _spellings(person.name) for person in roster) > 1
+
+
+def is_named_otherwise(sender: Sender, person: Enrolled) -> bool:
+    """Say whether only an id ties a named sender to a named person."""
+    key = name_key(sender.name)
+    names = (*_spellings(person.name), *map(name_key, person.aliases), *_naming(sender).anonymous)
+    return bool(sender.lms_id and key) and key not in names and person.name not in person.aliases
+
+
 def possible_duplicates(
     senders: Mapping[str, Sender], matches: Mapping[str, list[int]]
 ) -> dict[str, list[str]]:
@@ -86,7 +97,8 @@ def _may_be(sender: Sender, person: Enrolled) -> bool:
         ours, theirs = set(name_words(sender.name)), set(name_words(person.name))
         return len(ours & theirs) >= 2 and (ours <= theirs or theirs <= ours)
     is_unnamed = person.name in person.aliases
-    return is_unnamed or any(word in key for word in name_words(person.name))
+    words = tuple(word for word in name_words(person.name) if len(word) > 2)  # "li" is everywhere
+    return is_unnamed or key.startswith(words) or key.endswith(words)
 
 
 def _naming(sender: Sender) -> Naming:

@@ -47,7 +47,8 @@ def read_submission(content: bytes, releases: list[NotebookNode]) -> Submission:
     current = {grade_id(cell): cell for cell in releases[0].cells}
     texts: dict[str, set[str]] = {identifier: set() for identifier in current}
     for cell in (cell for release in releases for cell in release.cells):
-        texts.get(grade_id(cell), set()).add(_plain(cell.source))
+        forms = cell.source, cell.source.replace("# YOUR CODE HERE", "")
+        texts.get(grade_id(cell), set()).update(map(_plain, forms))
     try:
         notebook = json.loads(content)
         if len(notebook["cells"]) > MAX_CELLS:

@@ -109,7 +109,7 @@ class _Restorer:
 
         near = [p for p in self._code if problem_of(self._sent[p].place) == problem]
         definers = [p for p in self._code if defines(self._sent[p].source)]
-        edits = self._edits(identifier)
+        edits = [p for p in self._edits(identifier) if p in self._code]
         # Far from an answer that is there, the same name is more likely a helper than a correction.
         found = [p for p in definers if p in near] or edits or definers or near
         blanks = [p for p in self._copies[identifier] if self._sent[p].is_untouched]
@@ -130,6 +130,10 @@ class _Restorer:
         found = edits + [p for p in near if self._sent[p].is_added and not self._sent[p].is_code]
         if not found and f"{problem}_answer1" not in self._given:
             found = near  # whatever the student wrote in this problem, a person must see it
+        if not found and self._copies[problem]:  # it may have been typed just above the heading
+            above = self._copies[problem][0] - 1
+            is_prose = above in self.written and self.written[above].cell_type == "markdown"
+            found = [above] * (is_prose and self._sent[above].is_added)
         if not found:
             return Effort.NONE
         self._given[identifier].source = "\n\n".join(self._sent[p].source for p in sorted(found))
@@ -193,6 +197,9 @@ class _Restorer:
 
     def _own_cell(self, cell: Sent) -> NotebookNode:
         # An answer is code even if the student turned its cell into text by accident.
-        is_code = cell.is_code or (not cell.is_added and "_answer" in cell.place)
+        # A copy beside an answer that is code was switched off on purpose.
+        copies = (self._sent[position] for position in self._copies[cell.place])
+        is_draft = any(other.is_code and not other.is_untouched for other in copies)
+        is_code = cell.is_code or (not cell.is_added and "_answer" in cell.place and not is_draft)
         new_cell = new_code_cell if is_code else new_markdown_cell
         return new_cell(cell.source, metadata={OWN_CELL: problem_of(cell.place)})

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from pathlib import PurePosixPath
@@ -19,6 +19,8 @@ CLASS_FOLDER = re.compile(r"submissions?|submitted|late", re.I)
 NOBODY = re.compile(r"(hw|homework|assignment|ps|pset|lab|notebook|untitled)[ _-]?\d*", re.I)
 ANONYMOUS_ID = re.compile(r"anon_[A-Za-z0-9]{5}")
 PAPERWORK = (".csv", ".tsv", ".xlsx", ".ods", ".txt", ".md")
+
+IsShared = Callable[[str], bool]  # says whether several students in the class have a name
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def copy_number(file: File, assignment: str) -> int:
 
 
 def by_sender(
-    files: list[File], assignment: str, inbox: str
+    files: list[File], assignment: str, inbox: str, is_shared: IsShared = lambda _: False
 ) -> tuple[dict[Sender, list[File]], list[File]]:
     """Group files by who sent them. Also return those that are nobody's, such as a roster.
 
@@ -52,10 +54,13 @@ def by_sender(
     wrapper = next((file.parts[:depth] for file in files if file.is_notebook), ())
     place = PurePosixPath(inbox)
     above = [*filter(SECTION.fullmatch, place.parent.parts), place.name]
+    sections = _sections_at_length(files, assignment)
     sent, strays = [], []
     for file in files:
         start = depth if file.parts[:-1][:depth] == wrapper else 0
-        while start < len(file.parts) - 1 and _holds_a_class(file.parts[start], assignment):
+        while start < len(file.parts) - 1 and (
+            file.parts[: start + 1] in sections or _holds_a_class(file.parts[start], assignment)
+        ):
             start += 1
         folders, parts = file.parts[:start], file.parts[start:]
         if sender := _platform_sender(file, assignment, is_loose=len(parts) == 1):
@@ -67,17 +72,19 @@ def by_sender(
             sent.append((replace(sender, section=section), file))
         else:
             strays.append(file)
-    return _grouped(sent), strays
+    return _grouped(sent, is_shared), strays
 
 
-def student_id(sender: Sender, known: Mapping[str, Sender]) -> str:
+def student_id(
+    sender: Sender, known: Mapping[str, Sender], is_shared: IsShared = lambda _: False
+) -> str:
     """Return the id of the known student that this is, or else a new one, fit to name a folder."""
     label = _label(sender)
     namesakes = {key: other for key, other in known.items() if _label(other) == label}
     if sender.lms_id:
         same = list(namesakes) or [key for key in known if _was_misread(known[key], sender)]
     else:
-        same = _in_section(sender.section or "", namesakes)
+        same = _in_section(sender, namesakes, is_shared)
     if same:
         return same[0]
     if not namesakes and not sender.lms_id and not sender.section and sender.name in known:
@@ -93,10 +100,17 @@ def updated(stored: Sender, newest: Sender) -> Sender:
     return newest
 
 
-def _in_section(section: str, namesakes: Mapping[str, Sender]) -> list[str]:
+def _in_section(sender: Sender, namesakes: Mapping[str, Sender], is_shared: IsShared) -> list[str]:
     """Say which of the students with a file's name sent it. In doubt, none did."""
+    section = sender.section or ""
     if exact := [key for key, other in namesakes.items() if other.section == section]:
         return exact
+    if (
+        namesakes
+        and is_shared(sender.name)
+        and any(o.section is not None for o in namesakes.values())
+    ):
+        return []
     if len(namesakes) == 1 and not section:
         return list(namesakes)
     unrecorded = [key for key, other in namesakes.items() if other.section is None]
@@ -141,7 +155,7 @@ def _as_on_disk(name: str) -> str:
     return unicodedata.normalize("NFKD", name).upper().casefold()
 
 
-def _grouped(sent: list[tuple[Sender, File]]) -> dict[Sender, list[File]]:
+def _grouped(sent: list[tuple[Sender, File]], is_shared: IsShared) -> dict[Sender, list[File]]:
     sections = defaultdict(set)
     for sender, _ in sent:
         if sender.section and not sender.is_nameless:
@@ -149,7 +163,8 @@ def _grouped(sent: list[tuple[Sender, File]]) -> dict[Sender, list[File]]:
     groups: dict[tuple[str, str], list[tuple[Sender, File]]] = defaultdict(list)
     for sender, file in sent:
         label, section = _label(sender), sender.section or ""
-        if not section and len(sections[label]) == 1:  # as in "late", beside the sections
+        # As in "late", beside the sections.
+        if not section and len(sections[label]) == 1 and not is_shared(sender.name):
             (section,) = sections[label]
         groups[label, section].append((sender, file))
     merged = {}
@@ -197,6 +212,17 @@ def _holds_a_class(folder: str, assignment: str) -> bool:
     rest = _without(assignment, COPY_MARK.sub("", folder))
     is_known = CLASS_FOLDER.fullmatch(rest) or SECTION.fullmatch(rest)
     return folder.lower() == assignment.lower() or bool(is_known)
+
+
+def _sections_at_length(files: list[File], assignment: str) -> set[tuple[str, ...]]:
+    """Find folders such as "Section 1 - Monday". With one name inside, it may be a student's."""
+    inside = defaultdict(set)
+    for file in (file for file in files if file.is_notebook):
+        for end, folder in enumerate(file.parts[:-1], 1):
+            name = COPY_MARK.sub("", _stem(file.parts[end])).lower()
+            if SECTION.match(folder) and not _names_nobody(name, assignment):
+                inside[file.parts[:end]].add(name)
+    return {folder for folder, names in inside.items() if len(names) > 1}
 
 
 def _stem(filename: str) -> str:

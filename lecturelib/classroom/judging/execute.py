@@ -1,6 +1,7 @@
 """Run a student's cells and the hidden tests, so that one bad cell costs nothing but itself."""
 
 import base64
+import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
@@ -19,6 +20,7 @@ MAX_OUTPUTS = 100
 NOTEBOOK_CHARACTERS = 20_000_000  # of all the outputs that are stored
 # What a test fails with when the answer needs something that a later cell defines.
 TOO_EARLY = (Note(Status.RAISED, "NameError"), Note(Status.UNFINISHED))
+BINDING = re.compile(r"^(?:def|class) (\w+)|^(\w+) *=", re.M)
 # The worker is the student's to command, so it may choose only among these.
 FAILURES = {
     *map(Note, (*STATUSES.values(), *FATAL, Status.NOT_RUN)),
@@ -36,7 +38,8 @@ def results(
         for index, cell in enumerate(cells):
             if is_test(cell):
                 result = session.test(_problem(source, owner(cell)), cell.source)
-                if result.failure in TOO_EARLY and index < last:
+                is_early = result.failure in TOO_EARLY and index < last
+                if is_early or (result.failure and _is_revised_later(cells, index)):
                     postponed.append(cell)
                     continue
             elif grade_id(cell) or session.seconds < NOTEBOOK_FACTOR * bench.limits.seconds:
@@ -69,6 +72,18 @@ def execute(cells: list[NotebookNode], source: NotebookNode, bench: Bench) -> li
         if result.is_cut_short:
             notes.append(Note(Status.PRINTED_TOO_MUCH, problem=owner(cell)))
     return notes
+
+
+def _is_revised_later(cells: list[NotebookNode], test: int) -> bool:
+    """Say whether a cell that the student added below a test sets a name in that problem's work."""
+    work = [c for c in cells[:test] if owner(c) == owner(cells[test]) and _is_the_student_s(c)]
+    used = set(re.findall(r"\w+", "\n".join(cell.source for cell in work)))
+    later = "\n".join(cell.source for cell in cells[test:] if not grade_id(cell))
+    return not used.isdisjoint(map("".join, BINDING.findall(later)))
+
+
+def _is_the_student_s(cell: NotebookNode) -> bool:
+    return is_answer(cell) or not grade_id(cell)
 
 
 def _problem(source: NotebookNode, problem: str) -> Prepare:

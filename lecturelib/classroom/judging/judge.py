@@ -5,6 +5,7 @@ import builtins
 import functools
 import os
 import random
+import re
 import symtable
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,7 @@ from .remote import DESCRIPTIONS, OPERATORS, is_remote, special_methods
 from .shell import Shell, is_definition
 
 IMPORTS = (ast.Import, ast.ImportFrom)
+MASKS = re.compile(r"\b(?:np|numpy)\.ma\b")
 
 
 class _Judge(Peer):
@@ -68,6 +70,7 @@ class _Problem:
         # A student's class has an operator only if the problem's own solution has it.
         nodes = ast.walk(ast.parse(self._solution))
         self._operators = OPERATORS & {n.name for n in nodes if isinstance(n, ast.FunctionDef)}
+        self._has_masks = bool(MASKS.search("\n".join([*problem.setup, problem.solution])))
         for name, module in (("numpy", np.random), ("random", random)):
             module.seed = functools.partial(self._seed, name, module.seed)  # type: ignore[attr-defined]
 
@@ -76,6 +79,7 @@ class _Problem:
 
     def test(self, source: str) -> Result:
         """Each test has its own copy of the names, so that none depends on another."""
+        self._has_masks |= bool(MASKS.search(source))
         return self._talking(lambda: self._execute(source, dict(self._shell.user_ns)))
 
     def _prepare(self) -> None:
@@ -102,7 +106,7 @@ class _Problem:
             exec(compile(code, self._shell.compile.cache(code), "exec"), names)
 
     def _talking(self, job: Callable[[], None]) -> Result:
-        peer = self._names.peer = _Judge(self._worker, self._operators)
+        peer = self._names.peer = _Judge(self._worker, self._operators, keeps_masks=self._has_masks)
         self._names.objects.clear()
         error = None
         try:

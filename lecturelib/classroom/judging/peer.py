@@ -4,6 +4,7 @@ Either may ask, and serves the other's requests while it waits for its reply. So
 the student's function a function of its own.
 """
 
+import enum
 import functools
 import sys
 import threading
@@ -11,6 +12,8 @@ import weakref
 from collections.abc import Callable, Collection
 from multiprocessing.connection import Connection
 from typing import Any
+
+import numpy as np
 
 from .limits import MESSAGE_BYTES
 from .remote import (
@@ -33,8 +36,13 @@ class Broken(BaseException):
 
 
 class Peer:
-    def __init__(self, connection: Connection, operators: Collection[str]) -> None:
-        """The other side's objects are allowed `operators`, and no others."""
+    def __init__(
+        self, connection: Connection, operators: Collection[str], *, keeps_masks: bool = True
+    ) -> None:
+        """The other side's objects are allowed `operators`, and no others.
+
+        A wholly masked array is close to anything, so a mask is kept only where one is expected.
+        """
         self.is_broken = False
         self._connection = connection
         self._methods = frozenset({*CONVERSIONS, *operators})
@@ -44,6 +52,8 @@ class Peer:
         self._dropped: list[int] = []
         self._builders: dict[str, Any] = {
             "mine": self._borrow,
+            "member": self._member,
+            "masked": np.ma.MaskedArray if keeps_masks else lambda data, _: data,
             "yours": self._lent.__getitem__,
             "error class": functools.cache(_error_class),
         }
@@ -138,7 +148,16 @@ class Peer:
             return "error class", thing.__module__, thing.__name__, bases
         self._lent[id(thing)] = thing
         about = kind.__module__, kind.__name__, special_methods(kind), field_names(thing)
+        if issubclass(kind, enum.Enum):
+            return "member", thing.name, id(thing), *about
         return "mine", id(thing), *about
+
+    def _member(self, member: str, key: int, module: str, name: str, *about: Any) -> object:
+        """An enumeration that both sides have, as from the set-up, is the same one."""
+        twin = _loaded_class(module, name)
+        if twin and issubclass(twin, enum.Enum) and member in twin.__members__:
+            return twin[member]
+        return self._borrow(key, module, name, *about)
 
     def _borrow(self, key: int, module: str, name: str, methods: list[str], fields: Any) -> Remote:
         if (remote := self._borrowed.get(key)) is None:

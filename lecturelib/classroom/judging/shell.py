@@ -25,6 +25,7 @@ DEFINITIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 # Colab's users often leave these in. They would fail, or change the packages for the whole class.
 INSTALL = r"(?:pip3?|conda|mamba|apt(?:-get)?)\s+(?:-\S+\s+)*(?:un)?install\b"
+AUTORELOAD = r"%(?:(?:re)?load_ext +autoreload|autoreload|aimport)\b"
 
 
 class Screen(io.TextIOBase):
@@ -74,7 +75,7 @@ class Shell(InteractiveShell):
         self.has_skipped_install = False
         self._outermost: tuple[int | None, Callable[[int], None]] | None = None
         self.display_pub.publish = self.screen.show  # type: ignore[method-assign]
-        self.input_transformers_cleanup.append(_escape_installs)
+        self.input_transformers_cleanup.extend([_escape_installs, _drop_autoreload])
         for name in INSTALLERS:
             self.register_magic_function(self._skip_install, magic_name=name)
 
@@ -154,6 +155,11 @@ def is_definition(node: ast.stmt) -> bool:
 
 def _escape_installs(lines: list[str]) -> list[str]:
     return [f"!{line}" if re.match(INSTALL, line) else line for line in lines]
+
+
+def _drop_autoreload(lines: list[str]) -> list[str]:
+    """It would try to read every module that is loaded, and complain of those that are hidden."""
+    return ["\n" if re.match(AUTORELOAD, line) else line for line in lines]
 
 
 def _no_input(prompt: object = "") -> str:

@@ -5,6 +5,7 @@ forged. What becomes of anything else is the caller's choice.
 """
 
 import collections
+import datetime
 import functools
 import sys
 from collections.abc import Callable
@@ -21,7 +22,10 @@ Parts = tuple[Any, ...]  # the name of a builder, and its arguments
 BIT_GENERATORS = ("PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 SPARSE_FORMATS = ("bsr", "coo", "csc", "csr", "dia", "dok", "lil")
 NUMBER_TYPES = (bool, int, float, complex, np.bool_, np.int32, np.int64, np.float32, np.float64)
-MUTABLE = (np.ndarray, list, tuple, dict, set, np.random.Generator, np.random.RandomState)
+MUTABLE = (
+    *(np.ndarray, list, tuple, dict, set, np.random.Generator, np.random.RandomState),
+    *(collections.Counter, collections.OrderedDict, collections.defaultdict, collections.deque),
+)
 
 
 class _Tag(str):
@@ -69,7 +73,11 @@ def update(old: Any, new: Any) -> Any:
     elif isinstance(old, dict):
         entries = {key: update(old.get(key), item) for key, item in new.items()}
         old.clear()
-        dict.update(old, entries)
+        for key, item in entries.items():
+            old[key] = item
+    elif isinstance(old, collections.deque):
+        old.clear()
+        old.extend(new)
     elif isinstance(old, set):
         old.clear()
         old.update(new)
@@ -96,10 +104,24 @@ def _parts(value: Any) -> Parts | None:
         return "number type", NUMBER_TYPES.index(value)
     pandas = sys.modules.get("pandas")
     if pandas and type(value) is pandas.Series:
-        return "series", value.to_numpy(), list(value.index), value.name
+        return "series", value.to_numpy(), _split_index(value.index), value.name
     if pandas and type(value) is pandas.DataFrame:
-        return "frame", [[name, c.to_numpy()] for name, c in value.items()], list(value.index)
+        return (
+            "frame",
+            [[name, c.to_numpy()] for name, c in value.items()],
+            _split_index(value.index),
+        )
     return None
+
+
+def _split_index(index: Any) -> list[Any]:
+    return [list(index), list(index.names)]
+
+
+def _index(labels: list[Any], names: list[Any]) -> Any:
+    if len(names) > 1:
+        return _pandas().MultiIndex.from_tuples(labels, names=names)
+    return _pandas().Index(labels, name=names[0], tupleize_cols=False)
 
 
 def _split_array(value: Any) -> Parts:
@@ -159,6 +181,8 @@ SPLITTERS: dict[type, Callable[[Any], Parts]] = {
     np.float64: lambda value: ("float64", float(value)),
     np.generic: lambda value: ("scalar", np.asarray(value)),
     np.ndarray: _split_array,
+    np.ma.MaskedArray: lambda value: ("masked", np.asarray(value), np.ma.getmaskarray(value)),
+    np.poly1d: lambda value: ("poly1d", value.coeffs),
     np.random.Generator: _split_generator,
     np.random.RandomState: lambda value: ("random state", value.get_state()),
     optimize.OptimizeResult: lambda value: ("optimum", dict(value)),
@@ -173,6 +197,15 @@ SPLITTERS: dict[type, Callable[[Any], Parts]] = {
     bytes: lambda value: ("plain", bytes(memoryview(value))),
     list: lambda value: ("plain", list(value)),
     dict: lambda value: ("plain", dict(value)),
+    collections.Counter: lambda value: ("Counter", dict(value)),
+    collections.OrderedDict: lambda value: ("OrderedDict", dict(value)),
+    collections.defaultdict: lambda value: ("defaultdict", value.default_factory, dict(value)),
+    collections.deque: lambda value: ("deque", list(value), value.maxlen),
+    type({}.keys()): lambda value: ("keys", list(value)),
+    type({}.items()): lambda value: ("items", list(value)),
+    datetime.date: lambda value: ("date", value.year, value.month, value.day),
+    datetime.datetime: lambda value: ("datetime", datetime.datetime.isoformat(value)),
+    datetime.timedelta: lambda value: ("timedelta", value.days, value.seconds, value.microseconds),
     tuple: _split_tuple,
     set: lambda value: ("set", list(value)),
     frozenset: lambda value: ("frozenset", list(value)),
@@ -191,8 +224,8 @@ BUILDERS: dict[str, Callable[..., object]] = {
     "random state": _random_state,
     "optimum": optimize.OptimizeResult,
     "sparse": _sparse,
-    "series": lambda data, index, name: _pandas().Series(data, index, name=name),
-    "frame": lambda columns, index: _pandas().DataFrame(dict(columns), index),
+    "series": lambda data, index, name: _pandas().Series(data, _index(*index), name=name),
+    "frame": lambda columns, index: _pandas().DataFrame(dict(columns), _index(*index)),
     "int": lambda digits: int(digits, 16),
     "record": lambda name, fields, items: collections.namedtuple(name, fields, rename=True)(*items),
     "dtype": descr_to_dtype,
@@ -200,5 +233,15 @@ BUILDERS: dict[str, Callable[..., object]] = {
     "not implemented": lambda: NotImplemented,
     "fraction": Fraction,
     "decimal": Decimal,
-    **{kind.__name__: kind for kind in (complex, tuple, set, frozenset, range, slice)},
+    "keys": lambda keys: dict.fromkeys(keys).keys(),
+    "items": lambda items: dict(items).items(),
+    "datetime": datetime.datetime.fromisoformat,
+    **{
+        kind.__name__: kind
+        for kind in (
+            *(complex, tuple, set, frozenset, range, slice, np.poly1d),
+            *(collections.Counter, collections.OrderedDict, collections.defaultdict),
+            *(collections.deque, datetime.date, datetime.timedelta),
+        )
+    },
 }

@@ -13,7 +13,7 @@ from .peer import Peer
 from .remote import OPERATORS
 from .shell import Shell
 
-SEED = 20151105  # so that an answer that uses a global generator earns the same mark each time
+SEED = 20151105  # so that an answer that seeds no generator earns the same mark each time
 SEEDERS: dict[str, Callable[..., None]] = {"numpy": np.random.seed, "random": random.seed}
 
 
@@ -45,6 +45,10 @@ class _Worker(Peer):
 def work(shell: Shell, connection: Connection) -> None:
     for seed in SEEDERS.values():
         seed(SEED)
+    default_rng, seeds = np.random.default_rng, np.random.SeedSequence(SEED)
+    np.random.default_rng = lambda seed=None: default_rng(
+        seeds.spawn(1)[0] if seed is None else seed
+    )
     while True:
         if isinstance(request := receive(connection), RunCell):
             result = shell.run(

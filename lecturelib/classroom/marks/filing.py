@@ -1,6 +1,7 @@
 """File each student's notebook in the course folder, and record what became of every other file."""
 
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from ..._progress import say
@@ -8,27 +9,37 @@ from ...course.errors import BookError
 from ..assignment import Assignment, Notebooks
 from ..intake.deliveries import Candidate, Delivery, deliveries, read_work
 from ..intake.inbox import open_inbox
+from ..intake.matching import is_shared_name
 from ..intake.restore import Effort
+from ..intake.roster import Enrolled
 from ..intake.senders import student_id, updated
 from ..status import Note, Status, Unusable
 from .records import Record, read_records, save_record
 
 
-def receive(assignment: Assignment, path: Path, student: str | None = None) -> None:
+def receive(
+    assignment: Assignment,
+    path: Path,
+    student: str | None = None,
+    roster: list[Enrolled] | None = None,
+) -> None:
     """File what is at `path`. If `student` is given, it is all theirs, and replaces their work."""
     if assignment.course.resolve().is_relative_to(path.resolve()):
         raise BookError(f"{path} holds the course folder itself. Name the submissions' own folder.")
     notebooks, records = assignment.notebooks(), read_records(assignment)
     known = {identifier: record.sender for identifier, record in records.items()}
+    is_shared = cache(partial(is_shared_name, roster=roster or []))
     with open_inbox(path) as files:
         if path.resolve() == (assignment.course / "submitted").resolve():
             # These are filed already. A folder's name must not replace what an LMS told us.
             files = [file for file in files if file.parts[1:2] == (assignment.name,)]
             if not (files := [file for file in files if file.parts[0] not in records]) and records:
                 return
-        for delivery in deliveries(files, path, notebooks, student):
+        for delivery in deliveries(files, path, notebooks, student, is_shared):
             sender = delivery.sender
-            identifier = student if student in records else student_id(sender, known)
+            identifier = student if student in records else student_id(sender, known, is_shared)
+            if student and identifier not in records:
+                say(f"{student} was not on file, and is added as a new student.")
             record = records.setdefault(identifier, Record(identifier, sender))
             if not student:  # a notebook that is turned away says who, but not how late
                 record.sender = replace(updated(record.sender, sender), late=record.sender.late)

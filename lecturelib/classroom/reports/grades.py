@@ -7,7 +7,7 @@ from ...course.execution import read_notebook
 from ...course.files import write_file
 from ..assignment import Assignment
 from ..cells import problem_of
-from ..intake.matching import match_roster, possible_duplicates
+from ..intake.matching import is_named_otherwise, match_roster, possible_duplicates
 from ..intake.names import name_words
 from ..intake.roster import Enrolled
 from ..marks.gradebook import Marks, fetch_marks
@@ -31,6 +31,8 @@ def report(sheet: Sheet, gradebook: Any, roster: list[Enrolled] | None) -> list[
         remarks = [Note(Status.MAY_BE_SAME, other) for other in doubts[student]]
         if roster is not None and len(fitting) != 1:
             remarks.append(Note(Status.FITS_SEVERAL if fitting else Status.NOT_ON_ROSTER))
+        elif fitting and is_named_otherwise(record.sender, fitting[0]):
+            remarks.append(Note(Status.SENT_AS, record.sender.name))
         rows.append(_row(shown, _write_feedback(assignment, gradebook, shown), remarks))
     rows.sort(key=lambda row: (name_words(str(row["name"])), str(row.get("student", ""))))
     sheet.write(rows, gradebook)

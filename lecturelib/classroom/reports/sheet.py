@@ -84,6 +84,9 @@ class Sheet:
         lost = before.keys() - {_identity(row) for _, row in now}
         unclaimed = Counter(tuple(_number(before[key].get(c)) for c in columns) for key in lost)
         for number, row in now:
+            for column in row.keys() - {*PERSON_COLUMNS, *self._problems, *TOTAL_COLUMNS}:
+                if row[column].strip() and column not in before.get(_identity(row), {}):
+                    yield f"row {number}, {_identity(row)}, {column}: {row[column]}"
             student, old = _identity(row), before.get(_identity(row))
             values = tuple(_number(row.get(column)) for column in columns)
             if old is None and unclaimed[values]:

@@ -54,6 +54,7 @@ PHRASES = {
     Status.MAY_BE_SAME: "may be the same student as {detail}",
     Status.NOT_ON_ROSTER: "not on the roster",
     Status.FITS_SEVERAL: "fits several on the roster",
+    Status.SENT_AS: "matched by id alone, and sent as {detail}",
     Status.SENTENCE: "{detail}",
 }
 
