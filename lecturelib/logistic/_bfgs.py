@@ -1,5 +1,7 @@
 """BFGS on many objectives at once: one guess at the Hessian, corrected for each as it goes."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from .._checks import Array
@@ -7,6 +9,7 @@ from ._derivatives import norms
 from ._objectives import Attempt, Limit, Objectives, Rows, is_certified
 
 MAX_HALVINGS = 10
+FAR = 1e10  # times its rounding: so long a gradient needs only single precision for the next step
 
 
 def bfgs(
@@ -29,15 +32,15 @@ def bfgs(
     steps = -gradients @ inverse if guesses is None else guesses - start
     inverses = np.broadcast_to(inverse, (len(rows), *inverse.shape))
     is_done = np.zeros(len(rows), dtype=bool)
-    active = np.arange(len(rows))
+    active, rounding = np.arange(len(rows)), objectives.rounding[rows]
     for _ in range(max_steps):
-        ends, new_gradients = _backtrack(
-            objectives, rows[active], weights[active], gradients, steps
-        )
+        is_far = len(active) > 1 and (norms(gradients) > FAR * rounding[active]).mean() > 0.5
+        gradient = objectives.rough_gradient if is_far else objectives.gradient
+        ends, new_gradients = _backtrack(gradient, rows[active], weights[active], gradients, steps)
         moves, changes = ends - weights[active], new_gradients - gradients
         weights[active] = ends
-        errors = norms(new_gradients) + objectives.rounding[rows[active]]
-        is_done[active] = is_certified(ends, errors, limit)
+        errors = norms(new_gradients) + rounding[active]
+        is_done[active] = not is_far and is_certified(ends, errors, limit)
         # Strong convexity makes this product positive, unless rounding has taken over.
         goes_on = ~is_done[active] & (np.vecdot(moves, changes) > 0)
         if not goes_on.any():
@@ -51,7 +54,11 @@ def bfgs(
 
 
 def _backtrack(
-    objectives: Objectives, rows: Rows, weights: Array, gradients: Array, steps: Array
+    gradient: Callable[[Array, Rows], Array],
+    rows: Rows,
+    weights: Array,
+    gradients: Array,
+    steps: Array,
 ) -> tuple[Array, Array]:
     """Halve each step until it ends on a gentle slope or half the gradient; return the ends."""
     gentle, small = -np.vecdot(gradients, steps) / 2, norms(gradients) / 2
@@ -59,7 +66,7 @@ def _backtrack(
     pending = np.arange(len(rows))
     for halving in range(MAX_HALVINGS + 1):
         ends[pending] = weights[pending] + steps[pending] / 2.0**halving
-        new_gradients[pending] = trial = objectives.gradient(ends[pending], rows[pending])
+        new_gradients[pending] = trial = gradient(ends[pending], rows[pending])
         is_gentle = np.vecdot(trial, steps[pending]) <= gentle[pending]
         pending = pending[~(is_gentle | (norms(trial) <= small[pending]))]
         if not len(pending):

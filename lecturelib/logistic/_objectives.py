@@ -6,6 +6,7 @@ Solvers use only derivatives. Near a minimum, differences of the objective are l
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,13 +57,27 @@ class Objectives:
         """Return the gradient of objective rows[j] at weights[j], for every j."""
         return self.shared_gradient(weights) + self.own_gradient(weights, rows)
 
+    def rough_gradient(self, weights: Array, rows: Rows) -> Array:
+        """The same in single precision, which is twice as fast, and certifies nothing."""
+        return self._single(weights.astype(np.float32)) + self.own_gradient(weights, rows)
+
+    @cached_property
+    def _single(self) -> Callable[[Any], Array]:
+        return gradient_function(cast(Array, self.records.astype(np.float32)), self.lam)
+
     def own_gradient(self, weights: Array, rows: Rows | slice) -> Array:
         total = self.linear[rows]
         if self.replacements is not None:
-            old, new = self.records[rows], self.replacements[rows]
-            total = total + pulls_at(np.einsum("ij,ij->i", weights, old))[:, None] * old
-            total -= pulls_at(np.einsum("ij,ij->i", weights, new))[:, None] * new
+            old, new = (changed[rows] for changed in self._changes)
+            change = pulls_at(np.einsum("ij,ij->i", weights, old))[:, None] * old
+            change -= pulls_at(np.einsum("ij,ij->i", weights, new))[:, None] * new
+            total = np.add(change, total, out=change)
         return total
+
+    @cached_property
+    def _changes(self) -> list[Array]:
+        """numpy is fastest along a long, contiguous axis."""
+        return [np.asfortranarray(part) for part in (self.records, self.replacements)]
 
     def data_sets(self, rows: Rows) -> Array:
         if self.replacements is None:

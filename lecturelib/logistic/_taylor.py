@@ -46,7 +46,13 @@ class Series:
         self.moments *= np.outer(counts, counts) * FIFTH_DERIVATIVE / 24 * norms(records).max()
 
     def cubic_term(self, shifts: Array, products: Array) -> Array:
-        return np.einsum("abm,bm->am", (self.cubic @ products)[pair_numbers(len(shifts))], shifts)
+        # Row by row of the symmetric matrix, so as never to hold all of its d^2 entries.
+        entries, term, end = self.cubic @ products, np.zeros_like(shifts), 0
+        for a, shift in enumerate(shifts):
+            start, end = end, end + len(shifts) - a
+            term[a] += np.einsum("bm,bm->m", entries[start:end], shifts[a:])
+            term[a + 1 :] += entries[start + 1 : end] * shift
+        return term
 
     def remainder(self, products: Array) -> Array:
         return np.abs(np.einsum("pm,pm->m", self.moments @ products, products))
@@ -62,23 +68,28 @@ def taylor(
 ) -> Attempt:
     """Solve series + own gradient = 0 for each objective, going on from its first Newton step."""
     series = Series(objectives.records, center)
-    shared = objectives.shared_gradient(center[None])
+    shared = objectives.shared_gradient(center[None]).T
     weights, errors = np.empty(objectives.linear.shape), objectives.rounding.copy()
-    for batch in batches(len(weights), len(series.cubic), cells=CACHE_CELLS // 4):
+    goals = np.broadcast_to(limit(center + steps), len(steps))
+    for batch in batches(len(weights), len(series.cubic), cells=CACHE_CELLS):
         first = shifts = steps[batch].T.copy()
-        gradients = np.zeros_like(shifts)
         for done in range(ROUNDS):
-            shifts = shifts - inverse @ gradients
-            products, ends = pair_products(shifts), center + shifts.T
-            gradients = (shared + objectives.own_gradient(ends, batch)).T + hessian @ shifts
+            products, ends = pair_products(shifts), (center[:, None] + shifts).T
+            gradients = objectives.own_gradient(ends, batch).T + shared + hessian @ shifts
             gradients += series.quadratic @ products
             if done:  # until then, the cubic term is smaller than the error
                 gradients += series.cubic_term(shifts, products)
-                if np.mean(norms(gradients.T) <= limit(ends)) > ENOUGH:
+                sizes = _lengths(gradients)
+                if done == ROUNDS - 1 or np.mean(sizes <= goals[batch]) > ENOUGH:
                     break
-        errors[batch] += norms(gradients.T) + series.remainder(products)
+            shifts = shifts - inverse @ gradients
+        errors[batch] += sizes + series.remainder(products)
         # A large correction means that the step has left the range of the series.
-        is_lost = ~(norms((shifts - first).T) <= norms(first.T) / 2)
+        is_lost = ~(_lengths(shifts - first) <= _lengths(first) / 2)
         ends[is_lost], errors[batch][is_lost] = center + first.T[is_lost], np.inf
         weights[batch] = ends
     return weights, is_certified(weights, errors, limit)
+
+
+def _lengths(columns: Array) -> Array:
+    return np.sqrt(np.einsum("am,am->m", columns, columns))

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[2]
 CONTENTS = list(parse_toc_yaml(ROOT / "_toc.yml"))
 CONTENTS += sorted(f"chapters/{path.stem}" for path in ROOT.glob("chapters/problems-*.md"))
 NOTEBOOKS = [name for name in CONTENTS if (ROOT / f"{name}.ipynb").exists()]
-CHAPTERS = [name for name in NOTEBOOKS if "_" in name]
+CHAPTERS = [name for name in NOTEBOOKS if re.match(r"chapters/(\d+|a)_", name)]
 BAD_TEX = "mjx-merror, mjx-assistive-mml mtext[mathcolor=red], .math:not(:has(mjx-container))"
 # A display scrolls, but a formula in a line of text can neither scroll nor wrap.
 CUT_OFF = """formulas => formulas.filter(formula => formula.getBoundingClientRect().right

@@ -153,7 +153,7 @@ def test_a_plain_build_drops_strays_and_what_is_no_longer_published(book):
 
 
 def test_hiding_takes_every_solution_and_nothing_else_from_the_real_chapters(root):
-    for path in root.glob("chapters/*_*.ipynb"):
+    for path in root.glob("chapters/[0-9a]*_*.ipynb"):
         before = nbformat.read(path, as_version=4).cells
         after = nbformat.reads(without_solutions(path).decode(), as_version=4).cells
         text, kept = ("\n".join(cell.source for cell in cells) for cells in (before, after))
