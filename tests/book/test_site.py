@@ -1,5 +1,6 @@
 """The real site in Chromium, from file://, at the width of a phone."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
