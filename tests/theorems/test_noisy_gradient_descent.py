@@ -199,7 +199,7 @@ def test_the_gaussian_curve_alone_fails_for_a_weak_penalty():
 def test_a_dissenter_shifts_the_gaussian_release_by_the_whole_sensitivity():
     m, b = 20, np.random.default_rng(0).standard_normal((10, 2))
     records = np.vstack([np.tile([0, 1 / m**2], (m**4, 1)), [np.sqrt(1 - 1 / m**2), -1 / m]])
-    releases = logistic.fit_perturbed(records, np.ones(len(records)), b, lam=1)
+    releases = logistic.fit_perturbed(records, np.ones(len(records)), b, lam=1, tol=1e-10)
     kappa = optimize.brentq(lambda kappa: kappa - expit(-kappa), 0, 1)
     least_pull = expit(kappa * m - 1 - np.linalg.norm(b, axis=1)) * np.sqrt(1 - 1 / m**2)
     assert least_pull.min() > 0.98
