@@ -243,6 +243,19 @@ def test_an_answer_that_seeds_nothing_draws_the_same_in_every_run(bench):
     assert first[0].failure is None and first[0].outputs == second[0].outputs != []
 
 
+@pytest.mark.parametrize(
+    "install",
+    [
+        "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'numpy'])",
+        "subprocess.run('pip install numpy', shell=True, check=True)",
+        "!pip install numpy",
+    ],
+)
+def test_an_install_is_skipped_however_it_is_started(bench, install):
+    cell, *_ = judged(bench, "f = 1", "f", before=[f"import subprocess, sys\n{install}"])
+    assert (cell.failure, cell.has_skipped_install) == (None, True)
+
+
 def test_autoreload_is_harmless(bench):
     cells = judged(bench, "f = 1", "f", before=["%load_ext autoreload\n%autoreload 2", "x = 1"])
     assert [(cell.failure, cell.outputs) for cell in cells] == [(None, [])] * len(cells)

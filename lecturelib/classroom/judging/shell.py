@@ -80,9 +80,19 @@ class Shell(InteractiveShell):
             self.register_magic_function(self._skip_install, magic_name=name)
 
     def take_over(self) -> None:
-        """Make this process's input and output the notebook's."""
+        """Make this process's input and output the notebook's, and let it start no installer."""
         sys.stdout = sys.stderr = self.screen
         builtins.input = _no_input
+        start = subprocess.Popen.__init__
+
+        def start_unless_install(process: Any, args: Any, *more: Any, **options: Any) -> None:
+            words = args if isinstance(args, list | tuple) else [args]
+            if re.search(rf"\b{INSTALL}", " ".join(map(str, words))):
+                self.has_skipped_install = True
+                args = "exit 0" if options.get("shell") else [sys.executable, "-S", "-c", ""]
+            start(process, args, *more, **options)
+
+        subprocess.Popen.__init__ = start_unless_install  # type: ignore[assignment,method-assign]
 
     def run(self, source: str, fatal: int | None, announce: Callable[[int], None]) -> Result:
         """Run a cell, and announce each statement before it starts."""
@@ -120,8 +130,6 @@ class Shell(InteractiveShell):
     def system(self, cmd: str) -> None:
         """Run a ! line. IPython's own way needs a terminal, which the sandbox denies."""
         command = self.var_expand(cmd, depth=1)
-        if re.search(rf"\b{INSTALL}", command):
-            return self._skip_install(command)
         done = subprocess.run(command, shell=True, capture_output=True, errors="replace")
         print(done.stdout + done.stderr, end="")
         self.user_ns["_exit_code"] = done.returncode
